@@ -1,0 +1,25 @@
+"""Combine the outputs of several machine-translation engines into a better translation.
+
+The names in `__all__` are the public API. Every submodule is private and may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from syscomb.errors import SyscombError
+from syscomb.records import Hypothesis, Options, Result, Segment, Word
+
+if TYPE_CHECKING:
+    from syscomb.api import Combiner, combine
+    from syscomb.stream.client import Client
+
+__all__ = ["Client", "Combiner", "Hypothesis", "Options", "Result", "Segment", "SyscombError", "Word", "combine"]
+
+# Loaded on first use, so that `syscomb --help` imports neither numba nor Kafka.
+_LAZY = {"Client": "syscomb.stream.client", "Combiner": "syscomb.api", "combine": "syscomb.api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'syscomb' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

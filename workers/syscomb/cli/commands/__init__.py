@@ -1,0 +1,1 @@
+"""One file per command. Private: see `syscomb.__all__`."""

@@ -1,0 +1,1 @@
+"""Features, guarantees and the search. Private: see `syscomb.__all__`."""

@@ -1,0 +1,1 @@
+"""Statistical translation engines. Private: see `syscomb.__all__`."""

@@ -1,0 +1,1 @@
+"""Length adaptation, case restoration and clean-up. Private: see `syscomb.__all__`."""

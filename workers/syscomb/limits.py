@@ -1,0 +1,10 @@
+"""The limits, which are the same for files and for the queue."""
+
+MAX_SEGMENT_BYTES = 512 * 1024  # source and all outputs, in UTF-8; a larger segment is refused
+
+# Past these, a segment gets whole-hypothesis selection and is marked.
+MAX_ENGINES = 64
+MAX_NBEST = 100
+MAX_TOKENS = 2000
+
+CHUNK_SEGMENTS = 2000  # files and jobs adapt their length per chunk

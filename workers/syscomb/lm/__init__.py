@@ -1,0 +1,1 @@
+"""KenLM scoring, the shared pool and the estimator. Private: see `syscomb.__all__`."""

@@ -1,0 +1,1 @@
+"""The backbone, the alignment and the confusion network. Private: see `syscomb.__all__`."""

@@ -1,0 +1,119 @@
+"""What flows between the stages: a Segment is decoded to Candidates, which are finished to a Result."""
+
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Mode = Literal["select", "sentence", "word"]
+Preset = Literal["fast", "best"]
+Status = Literal["ok", "degraded", "failed"]
+
+# One token of a path: start and end in code points, confidence, flags, and a bit per engine that wrote it.
+PACKED_TOKEN = struct.Struct("<IIfIQ")
+
+
+class Hypothesis(NamedTuple):
+    """One translation, with the score that its engine or a quality estimator gave it."""
+
+    text: str
+    score: float | None = None
+
+
+Output = str | Sequence[Hypothesis]  # one text, or an n-best list with the best first
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    """What a request may ask for. None leaves the choice to the profile."""
+
+    mode: Mode | None = None
+    preset: Preset | None = None
+    required: tuple[str, ...] = ()
+    forbidden: tuple[str, ...] = ()
+    max_length: int | None = None  # characters
+    protect: tuple[str, ...] = ()  # regular expressions whose matches stay whole
+
+
+NO_OPTIONS = Options()
+
+
+@dataclass(slots=True)
+class Segment:
+    """All engines' outputs for one source text."""
+
+    outputs: Mapping[str, Output]
+    source: str | None = None
+    id: str | None = None
+    options: Options = NO_OPTIONS
+
+
+class Path(NamedTuple):
+    """One finished way through the network."""
+
+    text: str
+    score: float
+    length: int  # tokens
+    confidence: float
+    tokens: bytes  # PACKED_TOKEN records
+    case_votes: Sequence[Mapping[str, float]] = ()  # per token, each spelling's share; only for a case model
+
+
+@dataclass(slots=True)
+class Candidates:
+    """The best path of each useful length, best first. All of them meet the guarantees."""
+
+    paths: Sequence[Path]
+    engines: Sequence[str] = ()  # those that voted, in the order of the tokens' engine bits
+    missing: Sequence[str] = ()  # blank, absent or set aside as broken
+    agreement: Sequence[float] = ()  # per engine in `engines`, its similarity to the best path, 0 to 1
+    mode: Mode = "word"
+    degraded: Sequence[str] = ()
+    source_length: int = 0  # tokens; 0 without a source
+    source: str | None = None  # only for a case model
+    profile_hash: str = ""
+    id: str | None = None
+    error: str | None = None  # set on the placeholder of a failed segment, which has no paths
+
+
+class Word(NamedTuple):
+    """One token of a result, where it stands in the text, and why it is there."""
+
+    text: str
+    start: int
+    end: int
+    confidence: float
+    engines: tuple[str, ...]
+
+
+@dataclass(slots=True, kw_only=True)
+class Result:
+    """A combined translation."""
+
+    text: str
+    id: str | None = None
+    status: Status = "ok"
+    confidence: float = 0.0
+    engines: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    mode: Mode = "word"
+    degraded: Sequence[str] = ()
+    length_offset: float = 0.0
+    profile_hash: str = ""
+    error: str | None = None
+    metadata: Mapping[str, object] | None = None  # the caller's, on results from the queue
+    _tokens: bytes = field(default=b"", repr=False)  # PACKED_TOKEN records, unpacked only on demand
+
+    @property
+    def words(self) -> list[Word]:
+        """Each token with its confidence and the engines behind it."""
+        return [
+            Word(
+                self.text[start:end],
+                start,
+                end,
+                round(confidence, 3),
+                tuple(name for bit, name in enumerate(self.engines) if engines >> bit & 1),
+            )
+            for start, end, confidence, _, engines in PACKED_TOKEN.iter_unpack(self._tokens)
+        ]

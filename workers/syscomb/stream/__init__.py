@@ -1,0 +1,1 @@
+"""Messages, the join, the worker loop, Kafka and metrics. Private: see `syscomb.__all__`."""
