@@ -49,7 +49,9 @@ def read_in_step(paths: Sequence[Path]) -> Iterator[tuple[str, ...]]:
     readers = [read_lines(path) for path in paths]
     for done, lines in enumerate(zip_longest(*readers)):
         if None in lines:
-            counts = [done + (line is not None) + sum(1 for _ in rest) for line, rest in zip(lines, readers, strict=True)]
+            counts = [
+                done + (line is not None) + sum(1 for _ in rest) for line, rest in zip(lines, readers, strict=True)
+            ]
             usual = max(counts, key=counts.count)
             odd = next(index for index, count in enumerate(counts) if count != usual)
             raise SyscombError(
