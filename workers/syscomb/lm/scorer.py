@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -18,6 +19,8 @@ DEFAULT_TIMEOUT = 30.0  # seconds
 # Profiles store fingerprints, so these two are part of their format.
 _SAMPLE_BLOCKS = 1024
 _BLOCK_BYTES = 64 * 1024
+
+_MARKERS = re.compile("</?s>|<UNK>")
 
 
 class Scorer(Protocol):
@@ -44,10 +47,11 @@ def fingerprint(path: Path) -> str:
 
 
 def encode_sentences(sentences: Sequence[str]) -> list[bytes]:
-    """What kenlm gets. It would stop at a NUL, and would take the HTML tags <s> and </s> for its own markers."""
+    """One line for each. kenlm would stop at a NUL, and would take the HTML tags <s> and </s> for its own markers."""
     return [
-        (text.replace("<s>", "<unk>").replace("</s>", "<unk>") if "<" in text else text)
+        (_MARKERS.sub("<unk>", text) if "<" in text else text)
         .replace("\0", " ")
+        .replace("\n", " ")
         .encode(errors="replace")
         for text in sentences
     ]
@@ -85,4 +89,8 @@ def open_scorer(
     models: Mapping[str, Path], pool: Sequence[str] = (), key: str | None = None, timeout: float = DEFAULT_TIMEOUT
 ) -> Scorer:
     """Load the models, given by fingerprint, or reach them at a pool's addresses; then the files need not be here."""
-    return _LocalScorer(models)
+    if not pool:
+        return _LocalScorer(models)
+    from syscomb.lm.client import PoolScorer  # only now, since most runs have no use for ZeroMQ
+
+    return PoolScorer(models, pool, key, timeout)

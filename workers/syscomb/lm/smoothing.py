@@ -60,21 +60,16 @@ def interpolate(ngrams: Ngrams, summary: OrderSummary, lower: Table | None, spac
     """Each row's probability, and each context's back-off weight. Unigrams have no `lower` but the uniform one."""
     discounts = np.array([0.0, *summary.discounts])
     probabilities, backoffs = space.table(1), space.table(1)
-
-    def discounted(rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """What each row keeps of its count, and what it gives to the lower order: all of it, if it is cut off."""
-        counts = rows[:, ADJUSTED]
-        given = np.where(ngrams.kept(rows), discounts[np.minimum(counts, 3)], counts)
-        return counts - given, given
-
     for rows in _whole_contexts(ngrams, space.stream_rows):
         context = np.cumsum(changes(rows[:, : ngrams.order - 1])) - 1
-        own, given = discounted(rows)
-        totals = np.bincount(context, rows[:, ADJUSTED])
+        counts = rows[:, ADJUSTED]
+        # What each row gives to the lower order: its discount, or all that it has if it is cut off.
+        given = np.where(ngrams.kept(rows), discounts[np.minimum(counts, 3)], counts)
+        totals = np.bincount(context, counts)
         weights = np.bincount(context, given) / totals
         # <s> is among the unigrams, but is never predicted.
         suffixes = read_floats(lower, probabilities.size, len(rows)) if lower else 1 / (summary.ngrams - 1)
-        probabilities.append(_as_column(own / totals[context] + weights[context] * suffixes))
+        probabilities.append(_as_column((counts - given) / totals[context] + weights[context] * suffixes))
         backoffs.append(_as_column(weights))
     return probabilities, backoffs
 

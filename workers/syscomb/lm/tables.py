@@ -74,7 +74,7 @@ class Workspace(ExitStack):
 
     def table(self, columns: int) -> Table:
         """A table whose file has no name, so that nothing is left behind even by a kill."""
-        file = SpooledTemporaryFile(self.memory // 5 // _MAX_OPEN_TABLES, dir=self._folder)  # noqa: SIM115
+        file = SpooledTemporaryFile(self.memory // 5 // _MAX_OPEN_TABLES, dir=str(self._folder))  # noqa: SIM115
         return Table(self.enter_context(file), columns, self._folder)
 
     def sort(self, blocks: Iterable[Rows], key_columns: int, largest: int) -> Iterator[Rows]:

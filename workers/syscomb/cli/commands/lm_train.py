@@ -14,8 +14,6 @@ from syscomb.cli.console import note, progress_bar
 from syscomb.errors import SyscombError
 from syscomb.text.files import read_lines
 
-_INTERPRETER_BYTES = 48 << 20  # Python with this command's imports, and what the allocator holds back
-
 
 class _Smoothing(StrEnum):
     KNESER_NEY = "kneser-ney"
@@ -38,8 +36,9 @@ def _parse_cutoffs(cutoffs: str) -> tuple[int, ...]:
 def _tokenised(lines: Iterator[str], cased: bool) -> Iterator[str]:
     from syscomb.text.tokens import lm_sentences
 
-    while batch := list(islice(lines, 100)):
-        yield from lm_sentences(batch, cased=cased)
+    lm_sentences([""], cased=cased)  # load the kernels now, so that the budget counts their memory
+    batches = iter(lambda: list(islice(lines, 100)), [])
+    return chain.from_iterable(lm_sentences(batch, cased=cased) for batch in batches)
 
 
 @lm_app.command("train")
@@ -61,20 +60,24 @@ def train(
     ] = None,
 ) -> None:
     """Train an n-gram language model."""
+    import psutil
+
     from syscomb.lm.estimator import LmSettings, train_lm
 
+    sentences: Iterator[str] = chain.from_iterable(map(read_lines, texts))
+    if not as_is:
+        sentences = _tokenised(sentences, cased)
     settings = LmSettings(
         order=order,
         smoothing=smoothing.value,
         vocabulary=vocabulary,
         cutoffs=_parse_cutoffs(cutoffs),
         memory=_parse_size(memory),
-        memory_taken=_INTERPRETER_BYTES,
+        memory_taken=psutil.Process().memory_info().rss,
         temp_dir=temp_dir,
     )
-    lines = chain.from_iterable(map(read_lines, texts))
     with progress_bar() as report:
-        summaries = train_lm(lines if as_is else _tokenised(lines, cased), output, settings, report)
+        summaries = train_lm(sentences, output, settings, report)
     for length, summary in enumerate(summaries, 1):
         discounts = " ".join(f"{discount:.3f}" for discount in summary.discounts)
         note(f"{length}-grams: {summary.ngrams:,}, discounts {discounts}")
