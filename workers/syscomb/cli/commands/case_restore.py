@@ -1,0 +1,35 @@
+"""`syscomb case restore`"""
+
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from syscomb.cli.app import case_app
+from syscomb.text.files import read_in_step, write_atomically
+
+_BATCH_LINES = 500
+
+
+@case_app.command("restore")
+def restore(
+    text: Annotated[Path, typer.Argument(metavar="TEXT", help="Lower-cased lines, or - for standard input.")],
+    model: Annotated[Path, typer.Option(help="From `syscomb case train`.")],
+    source: Annotated[Path | None, typer.Option(help="The text that was translated, line by line.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Standard output by default.")] = None,
+    lm_pool: Annotated[list[str] | None, typer.Option(envvar="SYSCOMB_LM_POOL", help="HOST:PORT; repeatable.")] = None,
+    lm_key: Annotated[str | None, typer.Option(envvar="SYSCOMB_LM_KEY", help="The pool's key.")] = None,
+) -> None:
+    """Put capitals back into lower-cased text. Words that have a capital stay as they are."""
+    from syscomb.finish.case_model import load_case_model, restore_texts
+    from syscomb.lm.scorer import open_scorer
+
+    loaded = load_case_model(model)
+    rows = read_in_step([text, source] if source else [text])
+    scorer = open_scorer({loaded.lm_fingerprint: loaded.lm_path}, lm_pool or (), lm_key)
+    with closing(scorer), write_atomically(output) as stream:
+        while batch := list(islice(rows, _BATCH_LINES)):
+            texts, sources = [row[0] for row in batch], [row[1] if source else None for row in batch]
+            stream.write("".join(f"{line}\n" for line in restore_texts(loaded, texts, sources, scorer)).encode())

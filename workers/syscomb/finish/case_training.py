@@ -1,0 +1,139 @@
+"""Trains a case model and its cased language model, in one pass over the text."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from syscomb.errors import SyscombError
+from syscomb.finish.case_features import Attributes
+from syscomb.finish.case_lexicon import is_plainly_lower, learn_lexicon
+from syscomb.finish.case_model import CaseModel, write_case_model
+from syscomb.finish.case_pieces import LOWER, TAGS, Pieces, has_case, is_headline, number, tag_of, word_of
+from syscomb.jit import Array
+from syscomb.lm.estimator import LmSettings, Report, train_lm
+from syscomb.lm.loading import load_model
+from syscomb.lm.scorer import fingerprint
+from syscomb.text.files import write_atomically
+from syscomb.text.tokens import Token, lm_sentences, tokenize
+
+_MAX_PIECES = 20_000_000  # for the classifier; the language model reads on to the end
+_LM_SETTINGS = LmSettings(order=5, cutoffs=(0, 0, 1), memory=1 << 30)
+_MAX_WEIGHTS = 1 << 21
+_EASY_SAMPLING = 8  # one in so many of the plainest examples is kept, once there are plenty
+_PLENTY = 100_000
+_INVERSE_PENALTY = 0.1
+_EPOCHS = 5
+_MINOR_RANK, _MINOR_LETTERS = 60, 3  # words this common and this short stay lower case in a headline
+
+
+class _Sample:
+    """The sentences that the classifier learns from. Those in capitals or in Title Case would mislead it."""
+
+    def __init__(self) -> None:
+        self.pieces = Pieces()
+        self.headlines = self.title_headlines = 0
+
+    def collect(self, pairs: Iterator[tuple[str, str | None]]) -> Iterator[list[str]]:
+        """Yields the texts in batches, as it reads them."""
+        while batch := list(islice(pairs, 1000)):
+            texts = [text for text, _ in batch]
+            if len(self.pieces.texts) < _MAX_PIECES:
+                for (text, source), tokens in zip(batch, tokenize(texts), strict=True):
+                    self._add(text, tokens, source)
+            yield texts
+        if not any(piece != piece.lower() for piece in self.pieces.texts):
+            raise SyscombError(
+                "the training text has no sentences with both capitals and small letters; give cased text"
+            )
+
+    def _add(self, text: str, tokens: Sequence[Token], source: str | None) -> None:
+        if not tokens or text.isupper():
+            return
+        if is_headline(tokens, source):
+            self.headlines += 1
+            major = [token.text for token in tokens if len(token.text) > _MINOR_LETTERS + 1 and token.text.isalpha()]
+            if len(major) > 1 and not any(map(str.islower, major)):
+                self.title_headlines += 1
+                return
+        self.pieces.add(tokens, source)
+
+
+def train_case_model(
+    pairs: Iterable[tuple[str, str | None]],
+    output: Path,
+    *,
+    lm: Path | None = None,
+    title_headlines: bool | None = None,
+    report: Report = lambda *_: None,
+) -> CaseModel:
+    """Learn from cased sentences, each with its source or None.
+
+    Without `lm`, a language model is trained too, and written beside the output with ".arpa" added to its name.
+    Without `title_headlines`, the headline rule is on if most headlines of the text are in Title Case.
+    """
+    if output.name in ("", "-") or (output.exists() and not output.is_file()):
+        raise SyscombError(f"{output}: a case model has to be a plain file; choose another path")
+    sample = _Sample()
+    batches = sample.collect(iter(pairs))
+    with write_atomically(output) as stream:
+        if lm:
+            lm_fingerprint = fingerprint(lm)
+            load_model(lm)  # a faulty one should fail now, not after training
+            for _ in batches:
+                report("Reading lines", len(sample.pieces.sources), None)
+        else:
+            lm = output.with_name(f"{output.name}.arpa")
+            sentences = (sentence for texts in batches for sentence in lm_sentences(texts, cased=True))
+            train_lm(sentences, lm, _LM_SETTINGS, report)
+            lm_fingerprint = fingerprint(lm)
+        report("Learning the lexicon", 0, None)
+        attributes, tags = Attributes(sample.pieces), _tags(sample.pieces)
+        lexicon = learn_lexicon(sample.pieces, attributes, tags)
+        report("Fitting the classifier", 0, None)
+        if title_headlines is None:
+            title_headlines = 2 * sample.title_headlines > sample.headlines
+        weights = _fit(attributes, tags)
+        model = CaseModel(lexicon, weights, title_headlines, _minor_words(attributes), lm.resolve(), lm_fingerprint)
+        write_case_model(model, stream, output.resolve().parent)
+    return model
+
+
+def _tags(pieces: Pieces) -> Array:
+    spellings, ids = number(pieces.texts)
+    return np.array([tag_of(piece) if has_case(word_of(piece)) else LOWER for piece in spellings], np.int8)[ids]
+
+
+def _minor_words(attributes: Attributes) -> frozenset[str]:
+    common = np.argsort(-np.bincount(attributes.ids[attributes.cased]), kind="stable")[:_MINOR_RANK]
+    return frozenset(word for index in common if len(word := attributes.words[index]) <= _MINOR_LETTERS)
+
+
+def _fit(attributes: Attributes, tags: Array) -> Array:
+    """[weights, TAGS] of a multinomial logistic regression."""
+    positions = attributes.cased
+    previous = np.roll(tags[positions], 1)
+    previous[np.diff(attributes.sentences[positions], prepend=-1) > 0] = LOWER
+    if len(positions) > _PLENTY:
+        # The choice looks at features only, so it leaves the probabilities of the tags as they are.
+        easy = is_plainly_lower(attributes.values["habit"]) & (attributes.values["opens"] == 0)
+        kept = ~easy[positions] | (previous != LOWER) | (np.arange(len(positions)) % _EASY_SAMPLING == 0)
+        positions, previous = positions[kept], previous[kept]
+    size = min(_MAX_WEIGHTS, 16 << len(positions).bit_length())
+    columns = np.column_stack(
+        [*attributes.features(positions, size), *attributes.chained_features(positions, previous[:, None], size)]
+    )
+    # An example of each tag with no features makes sure that the learner knows all four.
+    starts = np.minimum(np.arange(len(positions) + TAGS + 1), len(positions)).astype(np.int32) * columns.shape[1]
+    examples = sparse.csr_array((np.ones(columns.size, np.float32), columns.ravel(), starts), (len(starts) - 1, size))
+    learner = LogisticRegression(
+        C=_INVERSE_PENALTY, solver="saga", fit_intercept=False, max_iter=_EPOCHS, random_state=0
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # more epochs gain no accuracy
+        learner.fit(examples, np.concatenate([tags[positions], np.arange(TAGS)]))
+    return np.ascontiguousarray(learner.coef_.T, np.float16)
