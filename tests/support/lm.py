@@ -31,7 +31,7 @@ class RunningPool(NamedTuple):
 @contextmanager
 def running_pool(*arguments, port=0):
     """`syscomb lm serve` on loopback, in a process group that ends with the block."""
-    command = [*SYSCOMB, "lm", "serve", "--port", str(port), "--metrics-port", "0", *map(str, arguments)]
+    command = [*SYSCOMB, "lm", "serve", "--port", str(port), *map(str, arguments)]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         try:
             said = []

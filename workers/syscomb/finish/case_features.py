@@ -8,10 +8,13 @@ from zlib import crc32
 
 import numpy as np
 
-from syscomb.finish.case_pieces import EDGE, Pieces, has_case, number, source_words, tag_of, word_of
+from syscomb.finish.case_pieces import EDGE, Pieces, has_case, source_words, tag_of, word_of
 from syscomb.jit import Array
 
 UNSEEN = 0  # the habit, class and identity of a word that is not in the lexicon
+CLASSES = 128  # induced ones, from 1. Rarer words get a higher one, by how much they look like a name.
+LETTER_WEIGHTS = 1 << 17
+_NAME_ODDS_EDGES = (-4, -3, -2, -1, 0, 1, 2, 3)  # log odds
 
 
 def _templates(*lines: str) -> list[list[tuple[str, int]]]:
@@ -20,7 +23,7 @@ def _templates(*lines: str) -> list[list[tuple[str, int]]]:
 
 # Each joins attributes of this piece and of its neighbours. A habit sums up how a word was cased in training.
 _TEMPLATES = _templates(
-    *("word", "habit", "class", "suffix", "prefix", "ending habit", "skeleton habit", "headline habit"),
+    *("word", "habit", "class", "class habit", "suffix", "prefix", "ending habit", "skeleton habit", "headline habit"),
     *("opens habit", "opens word", "opens skeleton", "glued word-1 glued-1", "glued word-1 glued-1 word-2"),
     *("glued word-1 class-2", "glued word-1 word", "word word+1", "word-1 habit", "word+1 habit", "word+1 word+2"),
     *("class-1 word", "word class+1", "class-1 class", "class class+1", "class-1 habit", "class+1 habit"),
@@ -33,7 +36,7 @@ _CHAINED_TEMPLATES = _templates(
 )
 
 _OPENERS = {EDGE, ".", "!", "?", ":", "…"}
-_QUOTES = {'"', "'", "(", "[", "«", "»", "¿", "¡"}
+_LEAD_INS = {'"', "'", "(", "[", "«", "»", "¿", "¡", "*", "•", "-", "–", "—"}
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -44,8 +47,25 @@ class Lexicon:
     words: Mapping[str, int]  # the index of its habit and class
     habits: Array  # [words] uint8
     classes: Array  # [words] uint8
+    letters: Array  # [LETTER_WEIGHTS] float16: what each run of letters adds to the log odds of a name
     mixed: Mapping[str, str]  # spellings such as iPhone
     cues: Mapping[str, Sequence[str]]  # source words that go with one of its spellings
+
+    def describe(self, word: str) -> tuple[int, int]:
+        """The word's habit and class."""
+        index = self.words.get(word)
+        habit, word_class = (UNSEEN, UNSEEN) if index is None else (self.habits[index], self.classes[index])
+        return habit, word_class or int(class_by_look(self.letters[letter_features(word)].sum(dtype=np.float64)))
+
+
+def letter_features(word: str) -> list[int]:
+    padded = f" {word[:24]} "
+    runs = (padded[start : start + length] for length in (1, 2, 3, 4) for start in range(len(padded) - length + 1))
+    return [crc32(run.encode(errors="replace")) % LETTER_WEIGHTS for run in runs]
+
+
+def class_by_look(log_odds: Array) -> Array:
+    return (CLASSES + 1 + np.digitize(log_odds, _NAME_ODDS_EDGES)).astype(np.uint8)
 
 
 class Attributes:
@@ -53,8 +73,10 @@ class Attributes:
 
     def __init__(self, pieces: Pieces) -> None:
         self._pieces = pieces
-        self.words, ids = number(list(map(word_of, pieces.texts)))
-        self.ids = np.array(ids, np.int32)  # [pieces] into `words`
+        indices: dict[str, int] = {}
+        by_spelling = [indices.setdefault(word_of(spelling), len(indices)) for spelling in pieces.spellings]
+        self.words = list(indices)
+        self.ids = np.array(by_spelling, np.int32)[np.asarray(pieces.ids)]  # [pieces] into `words`
         self.cased = np.flatnonzero(np.array(list(map(has_case, self.words)))[self.ids])
         self.sentences = np.repeat(np.arange(len(pieces.sources), dtype=np.int32), np.diff([0, *pieces.starts[1:]]))
         shapes = np.array(list(map(_shape, self.words)), np.uint32)
@@ -67,9 +89,9 @@ class Attributes:
     def _opens(self) -> Array:
         """2 at the start of a line, 1 where a sentence or a quotation may start, otherwise 0."""
         strength = np.array([(word in _OPENERS) + (word == EDGE) for word in self.words], np.uint8)[self.ids]
-        quote = np.array([word in _QUOTES for word in self.words])[self.ids]
-        opening_quote = quote & ~self.values["glued"].astype(np.bool_)
-        return np.roll(np.where(quote, np.maximum(np.roll(strength, 1), opening_quote), strength), 1)
+        lead_in = np.array([word in _LEAD_INS for word in self.words])[self.ids]
+        quotation = np.array([word == '"' for word in self.words])[self.ids] & (self.values["glued"] == 0)
+        return np.roll(np.where(lead_in, np.maximum(np.roll(strength, 1), quotation), strength), 1)
 
     def look_up(self, habits: Array, classes: Array, cues: Mapping[str, Sequence[str]]) -> None:
         """`habits` and `classes` have an entry for each piece."""

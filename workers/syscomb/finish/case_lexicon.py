@@ -5,11 +5,21 @@ from collections import Counter
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from syscomb.finish.case_features import UNSEEN, Attributes, Lexicon
-from syscomb.finish.case_pieces import LOWER, MIXED, TAGS, TITLE, Pieces, source_words, word_of
+from syscomb.finish.case_features import (
+    CLASSES,
+    LETTER_WEIGHTS,
+    UNSEEN,
+    Attributes,
+    Lexicon,
+    class_by_look,
+    letter_features,
+)
+from syscomb.finish.case_pieces import LOWER, MIXED, TAGS, TITLE, Pieces, has_case, source_words, word_of
 from syscomb.jit import Array
 
 _FORCED = TAGS  # a fifth count: where a sentence starts, a capital says nothing about the word
@@ -19,10 +29,10 @@ _SHARE_EDGES = (0.002, 0.02, 0.08, 0.2, 0.4, 0.6, 0.8, 0.95)  # of a word's uses
 _COUNT_EDGES = (2, 4, 12, 60)
 _SHARES, _COUNTS = len(_SHARE_EDGES) + 1, len(_COUNT_EDGES) + 1
 
-_CLASSES = 128
 _CLASS_MIN_COUNT = 8
 _CONTEXT_WORDS = 1000
 _DIMENSIONS = 48
+_LOOK_MIN_WORDS = 20  # names, and other words
 
 _CUE_MIN_COUNT = 4
 _CUE_MIN_DICE = 0.2
@@ -40,17 +50,20 @@ def learn_lexicon(pieces: Pieces, attributes: Attributes, tags: Array) -> Lexico
     passages = attributes.sentences // min(_PASSAGE_SENTENCES, len(pieces.sources) // 50 + 1)
     uses, use_ids = np.unique(passages.astype(np.int64) * len(words) + ids, return_inverse=True)
     elsewhere = counts[uses % len(words)] - _tally(use_ids, kinds, len(uses))
-    frequent = (elsewhere.sum(axis=1) >= _CLASS_MIN_COUNT)[use_ids]
+    letters, looks = _learn_looks(words, counts)
+    classed = (elsewhere.sum(axis=1) >= _CLASS_MIN_COUNT)[use_ids] & (classes != UNSEEN)[ids]
     cues = _find_cues(pieces, attributes, kinds, counts)
-    attributes.look_up(_habits(elsewhere)[use_ids], classes[ids] * frequent, cues)
-    spellings = Counter(pieces.texts[at] for at in np.flatnonzero(tags == MIXED).tolist())
-    mixed = {word_of(spelling): spelling for spelling, _ in reversed(spellings.most_common())}
-    return Lexicon({word: index for index, word in enumerate(words)}, _habits(counts), classes, mixed, cues)
+    attributes.look_up(_habits(elsewhere)[use_ids], np.where(classed, classes[ids], looks[ids]), cues)
+    spellings = list(pieces.spellings)
+    rarest_first = reversed(Counter(np.asarray(pieces.ids)[tags == MIXED].tolist()).most_common())
+    mixed = {word_of(spellings[index]): spellings[index] for index, _ in rarest_first}
+    indices = {word: index for index, word in enumerate(words)}
+    return Lexicon(indices, _habits(counts), classes, letters, mixed, cues)
 
 
 def is_plainly_lower(habits: Array) -> Array:
-    """Which habits belong to common words that hardly ever have a capital."""
-    return habits == _habits(np.array([[_COUNT_EDGES[-1], 0, 0, 0, 0]]))[0]
+    """Which habits belong to common words that have a capital once in a hundred uses, or less."""
+    return np.isin(habits, _habits(np.array([[20, 0, 0, 0, 0], [100, 0, 0, 0, 0], [99, 1, 0, 0, 0]])))
 
 
 def _tally(ids: Array, kinds: Array, size: int) -> Array:
@@ -79,9 +92,30 @@ def _induce_classes(ids: Array, counts: Array) -> Array:
     pairs = sparse.csr_array((np.ones(len(ids) - 1, np.float32), (ids[:-1], ids[1:])), shape=(len(counts),) * 2)
     neighbours = sparse.hstack([normalize(side[members][:, contexts].sqrt()) for side in (pairs, pairs.T.tocsr())])
     left, strengths, _ = randomized_svd(neighbours.tocsr(), _DIMENSIONS, random_state=0)
-    clusters = KMeans(min(_CLASSES, len(members) // 8), n_init=1, random_state=0)
+    clusters = KMeans(min(CLASSES, len(members) // 8), n_init=1, random_state=0)
     classes[members] = 1 + clusters.fit_predict(normalize(left * np.sqrt(strengths)))
     return classes
+
+
+def _learn_looks(words: list[str], counts: Array) -> tuple[Array, Array]:
+    """Learn from their letters which words are names.
+
+    Returns the weights, and each word's class by its look as a model that never saw the word would give it.
+    """
+    free = counts[:, :TAGS].sum(axis=1)
+    known = np.flatnonzero((free > 0) & np.array(list(map(has_case, words))))
+    is_name = 2 * counts[known, LOWER] < free[known]
+    if np.bincount(is_name, minlength=2).min() < _LOOK_MIN_WORDS:
+        return np.zeros(LETTER_WEIGHTS, np.float16), class_by_look(np.zeros(len(words)))
+    rows = list(map(letter_features, words))
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    runs = np.concatenate(rows, dtype=np.int32)
+    features = sparse.csr_array((np.ones(len(runs)), runs, starts), (len(words), LETTER_WEIGHTS))
+    features.sum_duplicates()
+    learner = LogisticRegression(C=0.2, solver="liblinear", dual=True, fit_intercept=False, tol=0.1, random_state=0)
+    log_odds = learner.fit(features[known], is_name).decision_function(features)
+    log_odds[known] = cross_val_predict(learner, features[known], is_name, method="decision_function")
+    return learner.coef_[0].astype(np.float16), class_by_look(log_odds)
 
 
 def _find_cues(pieces: Pieces, attributes: Attributes, kinds: Array, counts: Array) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ import msgpack
 import numpy as np
 
 from syscomb.errors import SyscombError
-from syscomb.finish.case_features import UNSEEN, Attributes, Lexicon
+from syscomb.finish.case_features import Attributes, Lexicon
 from syscomb.finish.case_options import Options, free_options, voted_options, voted_spellings
 from syscomb.finish.case_pieces import LOWER, TAGS, TITLE, Pieces, has_case, source_words, split_token, word_of
 from syscomb.finish.case_search import Trial, choose_tags
@@ -97,10 +97,7 @@ class CaseModel:
     def _scores(self, pieces: Pieces) -> tuple[Array, Array]:
         """Log probabilities [slots, previous tag, tag], and which slots start a sentence."""
         attributes = Attributes(pieces)
-        entries = np.array([self.lexicon.words.get(word, -1) for word in attributes.words])[attributes.ids]
-        habits, classes = (
-            np.where(entries < 0, UNSEEN, of[entries]) for of in (self.lexicon.habits, self.lexicon.classes)
-        )
+        habits, classes = np.array(list(map(self.lexicon.describe, attributes.words)), np.uint8)[attributes.ids].T
         attributes.look_up(habits, classes, self.lexicon.cues)
         positions, size = attributes.cased, len(self.weights)
         plain = np.zeros((len(positions), TAGS))
@@ -142,6 +139,7 @@ def write_case_model(model: CaseModel, stream: IO[bytes], folder: Path) -> None:
         "words": list(model.lexicon.words),
         "habits": model.lexicon.habits.tobytes(),
         "classes": model.lexicon.classes.tobytes(),
+        "letters": model.lexicon.letters.astype("<f2").tobytes(),
         "mixed": model.lexicon.mixed,
         "cues": model.lexicon.cues,
         "weights": model.weights.astype("<f2").tobytes(),
@@ -166,7 +164,7 @@ def load_case_model(path: Path) -> CaseModel:
         words = {word: index for index, word in enumerate(fields["words"])}
         habits, classes = (np.frombuffer(fields[name], np.uint8).reshape(len(words)) for name in ("habits", "classes"))
         return CaseModel(
-            Lexicon(words, habits, classes, fields["mixed"], fields["cues"]),
+            Lexicon(words, habits, classes, np.frombuffer(fields["letters"], "<f2"), fields["mixed"], fields["cues"]),
             np.frombuffer(fields["weights"], "<f2").reshape(-1, TAGS),
             fields["title_headlines"],
             frozenset(fields["minor_words"]),

@@ -1,6 +1,7 @@
 """The spellings that each piece may take, given the engines' votes, the source and the lexicon."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from math import inf, log
 from typing import NamedTuple
 
@@ -43,6 +44,7 @@ def voted_options(shares: Mapping[str, float], letters: slice) -> Options:
     return Options(spellings, [_VOTE_WEIGHT * log(total) if total else -inf for total in totals])
 
 
+@lru_cache(1 << 16)
 def free_options(word: str, mixed: str | None, in_source: str | None) -> Options:
     copied = tag_of(in_source) if in_source else None
     spellings = *regular_spellings(word), in_source if copied == MIXED else mixed

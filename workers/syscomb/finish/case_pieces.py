@@ -1,5 +1,6 @@
 """The units that get a case: runs of letters, so that "Sino-US" is two decisions and "Ola's" shares with "Ola"."""
 
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -49,6 +50,7 @@ def regular_spellings(word: str) -> tuple[str | None, ...]:
     return tuple(found)
 
 
+@lru_cache(_CACHED_WORDS)
 def has_case(word: str) -> bool:
     return word != word.upper() and word[0].isalpha()
 
@@ -78,7 +80,8 @@ class Pieces:
     """Many sentences as one sequence, with CONTEXT edges around each."""
 
     def __init__(self) -> None:
-        self.texts = [EDGE] * CONTEXT
+        self.spellings = {EDGE: 0}  # numbered in the order of first use
+        self.ids = array("i", [0] * CONTEXT)  # of each piece's spelling
         self.glued = bytearray(CONTEXT)  # whether no space comes before the piece
         self.starts = [CONTEXT]  # of each sentence, and of the one to come
         self.headlines: list[bool] = []
@@ -88,18 +91,14 @@ class Pieces:
         end = -1
         for token in tokens:
             pieces = (_PROTECTED,) if token.protected else split_token(token.text)
-            self.texts += pieces
-            self.glued.append(token.start == end)
-            self.glued += b"\1" * (len(pieces) - 1)
+            glued = token.start == end
+            for piece in pieces:
+                self.ids.append(self.spellings.setdefault(piece, len(self.spellings)))
+                self.glued.append(glued)
+                glued = True
             end = token.end
-        self.texts += [EDGE] * CONTEXT
+        self.ids.extend([0] * CONTEXT)
         self.glued += bytes(CONTEXT)
-        self.starts.append(len(self.texts))
+        self.starts.append(len(self.ids))
         self.headlines.append(is_headline(tokens, source))
         self.sources.append(source)
-
-
-def number(texts: Sequence[str]) -> tuple[list[str], list[int]]:
-    """The distinct texts in the order of first use, and the index of each text among them."""
-    indices = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-    return list(indices), list(map(indices.__getitem__, texts))

@@ -14,7 +14,7 @@ from syscomb.errors import SyscombError
 from syscomb.finish.case_features import Attributes
 from syscomb.finish.case_lexicon import is_plainly_lower, learn_lexicon
 from syscomb.finish.case_model import CaseModel, write_case_model
-from syscomb.finish.case_pieces import LOWER, TAGS, Pieces, has_case, is_headline, number, tag_of, word_of
+from syscomb.finish.case_pieces import LOWER, TAGS, Pieces, has_case, is_headline, tag_of, word_of
 from syscomb.jit import Array
 from syscomb.lm.estimator import LmSettings, Report, train_lm
 from syscomb.lm.loading import load_model
@@ -27,8 +27,8 @@ _LM_SETTINGS = LmSettings(order=5, cutoffs=(0, 0, 1), memory=1 << 30)
 _MAX_WEIGHTS = 1 << 21
 _EASY_SAMPLING = 8  # one in so many of the plainest examples is kept, once there are plenty
 _PLENTY = 100_000
-_INVERSE_PENALTY = 0.1
-_EPOCHS = 5
+_INVERSE_PENALTY = 0.2
+_EPOCHS = 6
 _MINOR_RANK, _MINOR_LETTERS = 60, 3  # words this common and this short stay lower case in a headline
 
 
@@ -41,13 +41,13 @@ class _Sample:
 
     def collect(self, pairs: Iterator[tuple[str, str | None]]) -> Iterator[list[str]]:
         """Yields the texts in batches, as it reads them."""
-        while batch := list(islice(pairs, 1000)):
+        while batch := list(islice(pairs, 100)):
             texts = [text for text, _ in batch]
-            if len(self.pieces.texts) < _MAX_PIECES:
+            if len(self.pieces.ids) < _MAX_PIECES:
                 for (text, source), tokens in zip(batch, tokenize(texts), strict=True):
                     self._add(text, tokens, source)
             yield texts
-        if not any(piece != piece.lower() for piece in self.pieces.texts):
+        if not any(piece != piece.lower() for piece in self.pieces.spellings):
             raise SyscombError(
                 "the training text has no sentences with both capitals and small letters; give cased text"
             )
@@ -105,8 +105,8 @@ def train_case_model(
 
 
 def _tags(pieces: Pieces) -> Array:
-    spellings, ids = number(pieces.texts)
-    return np.array([tag_of(piece) if has_case(word_of(piece)) else LOWER for piece in spellings], np.int8)[ids]
+    tags = [tag_of(piece) if has_case(word_of(piece)) else LOWER for piece in pieces.spellings]
+    return np.array(tags, np.int8)[np.asarray(pieces.ids)]
 
 
 def _minor_words(attributes: Attributes) -> frozenset[str]:
@@ -134,6 +134,6 @@ def _fit(attributes: Attributes, tags: Array) -> Array:
     learner = LogisticRegression(
         C=_INVERSE_PENALTY, solver="saga", fit_intercept=False, max_iter=_EPOCHS, random_state=0
     )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # more epochs gain no accuracy
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
         learner.fit(examples, np.concatenate([tags[positions], np.arange(TAGS)]))
     return np.ascontiguousarray(learner.coef_.T, np.float16)

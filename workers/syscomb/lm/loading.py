@@ -29,7 +29,7 @@ _FAULTS = (
     (r"Expected tab", "does not have tabs between probability, words and back-off; put a tab between these fields"),
     (r"Non-zero backoff", "has a back-off weight on its highest order; delete that column"),
     (r"Positive log prob", "has a log probability above 0; convert it with KenLM's `build_binary -i`"),
-    (r"Word (\S{1,40}) was not seen", rf"uses the word \1, which is not among its unigrams; {_AGAIN}"),
+    (r"Word (\S{1,40}) was not seen", rf"is cut short, or lacks a unigram for the word \1; {_AGAIN}"),
     (
         r'Could not parse "\\|expecting n-gram header|Expected \\end',
         "has a section of another length than its header says; correct the `ngram N=` lines",

@@ -10,6 +10,7 @@ import typer
 
 from syscomb.cli.app import lm_app
 from syscomb.cli.console import note
+from syscomb.cli.queue_options import start_log
 
 
 @lm_app.command("serve")
@@ -25,10 +26,12 @@ def serve(
         str | None,
         typer.Option(envvar="SYSCOMB_LM_KEY", help="The secret shared with clients; best given by variable."),
     ] = None,
-    metrics_host: Annotated[str, typer.Option(envvar="SYSCOMB_METRICS_HOST")] = "127.0.0.1",
+    metrics_host: Annotated[
+        str, typer.Option(envvar="SYSCOMB_METRICS_HOST", help="For /metrics, /healthz, /readyz.")
+    ] = "127.0.0.1",
     metrics_port: Annotated[
-        int | None, typer.Option(envvar="SYSCOMB_METRICS_PORT", min=0, max=65535, help="For /metrics and the probes.")
-    ] = None,
+        int, typer.Option(envvar="SYSCOMB_METRICS_PORT", min=0, max=65535, help="0 picks a free port, and logs it.")
+    ] = 0,
 ) -> None:
     """Hold language models in memory once, and score for any number of workers."""
     from prometheus_client import CollectorRegistry, ProcessCollector
@@ -37,6 +40,7 @@ def serve(
     from syscomb.lm.pool import Pool
     from syscomb.stream.health import serve_health
 
+    start_log("lm-pool")
     stops = signal.SIGTERM, signal.SIGINT
     for number in stops:  # a Python handler would have to wait for kenlm to finish loading
         signal.signal(number, signal.SIG_DFL)
@@ -47,11 +51,10 @@ def serve(
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
     metrics = PoolMetrics(pool, registry)
-    if metrics_port is not None:
-        health = serve_health(
-            registry, metrics_host, metrics_port, is_ready=lambda: not stop.is_set(), is_live=pool.is_live
-        )
-        note(f"metrics on {metrics_host}:{health.server_port}")
+    health = serve_health(
+        registry, metrics_host, metrics_port, is_ready=lambda: not stop.is_set(), is_live=pool.is_live
+    )
+    note(f"metrics on {metrics_host}:{health.server_port}")
     for fingerprint, path in pool.paths.items():
         note(f"holding {path} ({fingerprint})")
     note(f"LM pool on {pool.address}")
