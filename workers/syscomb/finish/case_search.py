@@ -8,7 +8,7 @@ import numpy as np
 from syscomb.finish.case_pieces import LOWER, TAGS
 from syscomb.jit import Array, kernel
 
-_LM_WEIGHT = 0.8  # per power of ten, against the Markov model's natural logarithms
+_LM_WEIGHT = 0.6  # per power of ten, against the Markov model's natural logarithms
 _DOUBT = 5.0  # a second tag this close to the best is tried with the language model
 _MAX_SPAN = 4  # pieces whose tags are tried in every combination
 

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +15,14 @@ from syscomb.finish.case_lexicon import is_plainly_lower, learn_lexicon
 from syscomb.finish.case_model import CaseModel, write_case_model
 from syscomb.finish.case_pieces import LOWER, TAGS, Pieces, has_case, is_headline, tag_of, word_of
 from syscomb.jit import Array
+from syscomb.lm.batches import batches
 from syscomb.lm.estimator import LmSettings, Report, train_lm
 from syscomb.lm.loading import load_model
 from syscomb.lm.scorer import fingerprint
 from syscomb.text.files import write_atomically
 from syscomb.text.tokens import Token, lm_sentences, tokenize
 
+_BATCH_CHARACTERS = 16_000
 _MAX_PIECES = 20_000_000  # for the classifier; the language model reads on to the end
 _LM_SETTINGS = LmSettings(order=5, cutoffs=(0, 0, 1), memory=1 << 30)
 _MAX_WEIGHTS = 1 << 21
@@ -39,9 +40,9 @@ class _Sample:
         self.pieces = Pieces()
         self.headlines = self.title_headlines = 0
 
-    def collect(self, pairs: Iterator[tuple[str, str | None]]) -> Iterator[list[str]]:
+    def collect(self, pairs: Iterable[tuple[str, str | None]]) -> Iterator[list[str]]:
         """Yields the texts in batches, as it reads them."""
-        while batch := list(islice(pairs, 100)):
+        for batch in batches(pairs, lambda pair: (len(pair[0]) + 1) / _BATCH_CHARACTERS):
             texts = [text for text, _ in batch]
             if len(self.pieces.ids) < _MAX_PIECES:
                 for (text, source), tokens in zip(batch, tokenize(texts), strict=True):
@@ -80,16 +81,16 @@ def train_case_model(
     if output.name in ("", "-") or (output.exists() and not output.is_file()):
         raise SyscombError(f"{output}: a case model has to be a plain file; choose another path")
     sample = _Sample()
-    batches = sample.collect(iter(pairs))
+    collected = sample.collect(pairs)
     with write_atomically(output) as stream:
         if lm:
             lm_fingerprint = fingerprint(lm)
             load_model(lm)  # a faulty one should fail now, not after training
-            for _ in batches:
+            for _ in collected:
                 report("Reading lines", len(sample.pieces.sources), None)
         else:
             lm = output.with_name(f"{output.name}.arpa")
-            sentences = (sentence for texts in batches for sentence in lm_sentences(texts, cased=True))
+            sentences = (sentence for texts in collected for sentence in lm_sentences(texts, cased=True))
             train_lm(sentences, lm, _LM_SETTINGS, report)
             lm_fingerprint = fingerprint(lm)
         report("Learning the lexicon", 0, None)

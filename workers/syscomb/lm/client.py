@@ -14,6 +14,7 @@ import zmq
 from numpy.typing import NDArray
 
 from syscomb.errors import LmUnavailableError, SyscombError
+from syscomb.lm.batches import batches
 from syscomb.lm.protocol import LACKING, MAX_REQUEST_BYTES, MAX_SENTENCES, OK, SCORE_TYPE, VERSION, curve_keys
 from syscomb.lm.scorer import encode_sentences
 
@@ -46,8 +47,8 @@ class PoolScorer:
     def score(self, fingerprint: str, sentences: Sequence[str]) -> NDArray[np.float64]:
         with self._channel() as channel:
             replies = [
-                channel.ask(fingerprint, self._paths[fingerprint], batch, self._timeout)
-                for batch in _requests(encode_sentences(sentences))
+                channel.ask(fingerprint, self._paths[fingerprint], b"\n".join(batch), self._timeout)
+                for batch in batches(encode_sentences(sentences), _share_of_request)
             ]
         return np.frombuffer(b"".join(replies), SCORE_TYPE).reshape(len(sentences), 2).astype(np.float64)
 
@@ -162,13 +163,8 @@ def _send(dealer: zmq.Socket[bytes], request: list[bytes]) -> bool:
     return True
 
 
-def _requests(sentences: Sequence[bytes]) -> Iterator[bytes]:
-    start = size = 0
-    for end, sentence in enumerate(sentences, 1):
-        size += len(sentence)
-        if size >= _REQUEST_BYTES or end - start == MAX_SENTENCES or end == len(sentences):
-            yield b"\n".join(sentences[start:end])
-            start, size = end, 0
+def _share_of_request(sentence: bytes) -> float:
+    return len(sentence) / _REQUEST_BYTES + 1 / MAX_SENTENCES
 
 
 def _checked(address: str) -> str:

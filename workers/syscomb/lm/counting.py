@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from syscomb.lm.tables import Rows, Table, Workspace, changes
+from syscomb.lm.tables import Rows, RunningTotals, Table, Workspace
 from syscomb.lm.vocabulary import BEGIN, UNKNOWN
 
 COUNT, ADJUSTED = -2, -1  # the columns after an n-gram's words
@@ -80,18 +80,8 @@ def _totals(blocks: Iterable[Rows], order: int) -> Iterator[tuple[Rows, Rows]]:
     Yields the joined rows (words, sum of counts, number of counts above 0), and each input row's last column beside
     the number of the row that it joined.
     """
-    pending = np.zeros((0, order + 2), np.uint32)  # the last joined row, which the next block may add to
-    done = 0
+    totals = RunningTotals(order + 2)
     for block in blocks:
-        counts = block[:, order]
-        rows = np.concatenate([pending, np.column_stack([block[:, : order + 1], counts > 0])])
-        first = changes(rows[:, :order])
-        starts = np.flatnonzero(first)
-        joined = rows.take(starts, axis=0)
-        for column in COUNT, ADJUSTED:
-            joined[:, column] = np.add.reduceat(rows[:, column], starts)
-        targets = np.cumsum(first, dtype=np.uint32)[len(pending) :] - 1 + done
-        yield joined[:-1], np.column_stack([block[:, -1], targets])
-        pending = joined[-1:]
-        done += len(joined) - 1
-    yield pending, np.zeros((0, 2), np.uint32)
+        joined, targets = totals.add(block[:, :order], block[:, order], block[:, order] > 0)
+        yield joined, np.column_stack([block[:, -1], targets])
+    yield totals.last, np.zeros((0, 2), np.uint32)

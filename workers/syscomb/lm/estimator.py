@@ -1,7 +1,7 @@
 """Trains an n-gram model and writes it as ARPA. The memory budget changes the time taken, never the model."""
 
 import gzip
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal, cast
@@ -10,6 +10,7 @@ import numpy as np
 
 from syscomb.errors import SyscombError
 from syscomb.lm.arpa import ArpaWriter
+from syscomb.lm.batches import batches
 from syscomb.lm.counting import COUNT, Ngrams, count_highest, count_lower
 from syscomb.lm.scorer import encode_sentences
 from syscomb.lm.smoothing import OrderSummary, interpolate, read_floats, suffix_probabilities, summarise
@@ -22,6 +23,7 @@ Report = Callable[[str, float, float | None], None]  # step, done, total
 _MAX_ORDER = 6  # what kenlm is built for
 _MAX_WORDS = 2**32 - 1  # counts and row numbers have 32 bits
 _MIN_WORKSPACE = 4 << 20
+_MAX_READING_BYTES = 256 << 20
 _READING_BYTES_PER_CHARACTER = 128  # at worst, each is a word of its own
 
 
@@ -56,16 +58,18 @@ def train_lm(
         corpus = _read(sentences, vocabulary, settings, space, report)
         report("Counting", 0, settings.order)
         mapping = vocabulary.restricted(settings.vocabulary, settings.cutoff(1))
+        spellings = vocabulary.spellings
+        del vocabulary  # its memory goes to the writer
         orders = [count_highest(corpus, mapping, settings.order, settings.cutoff(settings.order), space)]
         corpus.close()
         kneser_ney = settings.smoothing == "kneser-ney"
         for order in range(settings.order - 1, 0, -1):
             report("Counting", len(orders), settings.order)
-            orders.insert(0, count_lower(orders[0], len(vocabulary), settings.cutoff(order), kneser_ney, space))
+            orders.insert(0, count_lower(orders[0], len(mapping), settings.cutoff(order), kneser_ney, space))
         summaries = [summarise(ngrams, space) for ngrams in orders]
         if output.suffix == ".gz":  # with no name or time in it, so that the fingerprint depends on the model alone
             stream = cast(IO[bytes], space.enter_context(gzip.GzipFile("", "wb", 1, stream, mtime=0)))
-        writer = ArpaWriter(stream, vocabulary.spellings, [summary.ngrams for summary in summaries])
+        writer = ArpaWriter(stream, spellings, [summary.ngrams for summary in summaries])
         _smooth_and_write(orders, summaries, writer, space, report)
     return summaries
 
@@ -80,26 +84,18 @@ def _spare(settings: LmSettings, vocabulary: Vocabulary) -> int:
     return settings.memory - taken
 
 
-def _batches(sentences: Iterable[str], padding: int, space: Workspace) -> Iterator[list[str]]:
-    batch: list[str] = []
-    characters = 0
-    for sentence in sentences:
-        batch.append(sentence)
-        characters += len(sentence) + padding
-        if characters > min(space.memory // _READING_BYTES_PER_CHARACTER, 1 << 21):
-            yield batch
-            batch, characters = [], 0
-    yield batch
-
-
 def _read(
     sentences: Iterable[str], vocabulary: Vocabulary, settings: LmSettings, space: Workspace, report: Report
 ) -> Table:
     """The padded text as one column of word numbers. The workspace shrinks as the vocabulary grows."""
     corpus = space.table(1)
     opening = b"<s> " * (settings.order - 1)
+
+    def share(sentence: str) -> float:
+        return (len(sentence) + settings.order) * _READING_BYTES_PER_CHARACTER / min(space.memory, _MAX_READING_BYTES)
+
     done = 0
-    for batch in _batches(sentences, settings.order, space):
+    for batch in batches(sentences, share):
         lines = [opening + line + b" </s> " for line in encode_sentences(batch) if line.strip()]
         corpus.append(vocabulary.add(b"".join(lines).split())[:, None])
         if corpus.size > _MAX_WORDS:

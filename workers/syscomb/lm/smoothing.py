@@ -1,13 +1,12 @@
 """Interpolated discounting with three discounts per order (Chen and Goodman 1998), one order at a time."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from syscomb.lm.counting import ADJUSTED, Ngrams
-from syscomb.lm.tables import Rows, Table, Workspace, changes
+from syscomb.lm.tables import Rows, RunningTotals, Table, Workspace
 
 _FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)  # where a text is too small or too regular to estimate them
 
@@ -47,8 +46,7 @@ def suffix_probabilities(below: Ngrams, probabilities: Table, space: Workspace) 
     """For each row of the order above `below`, the probability of its suffix."""
 
     def look_up(links: Rows) -> Rows:
-        first, last = links[0, 1], links[-1, 1]
-        return np.column_stack([links[:, 0], probabilities.read(first, last - first + 1)[:, 0][links[:, 1] - first]])
+        return np.column_stack([links[:, 0], _gather(probabilities, links[:, 1])])
 
     table = space.table(1)
     for rows in space.sort(map(look_up, below.links.blocks(space.sort_rows)), 1, below.links.size):
@@ -59,29 +57,46 @@ def suffix_probabilities(below: Ngrams, probabilities: Table, space: Workspace) 
 def interpolate(ngrams: Ngrams, summary: OrderSummary, lower: Table | None, space: Workspace) -> tuple[Table, Table]:
     """Each row's probability, and each context's back-off weight. Unigrams have no `lower` but the uniform one."""
     discounts = np.array([0.0, *summary.discounts])
-    probabilities, backoffs = space.table(1), space.table(1)
-    for rows in _whole_contexts(ngrams, space.stream_rows):
-        context = np.cumsum(changes(rows[:, : ngrams.order - 1])) - 1
-        counts = rows[:, ADJUSTED]
-        # What each row gives to the lower order: its discount, or all that it has if it is cut off.
-        given = np.where(ngrams.kept(rows), discounts[np.minimum(counts, 3)], counts)
-        totals = np.bincount(context, counts)
-        weights = np.bincount(context, given) / totals
+    contexts, totals, backoffs = _weigh_contexts(ngrams, summary, space)
+    probabilities = space.table(1)
+    for rows in ngrams.rows.blocks(space.stream_rows):
+        done, counts = probabilities.size, rows[:, ADJUSTED]
+        context = contexts.read(done, len(rows))[:, 0]
+        own = (counts - discounts[np.minimum(counts, 3)]) / _gather(totals, context)
         # <s> is among the unigrams, but is never predicted.
-        suffixes = read_floats(lower, probabilities.size, len(rows)) if lower else 1 / (summary.ngrams - 1)
-        probabilities.append(_as_column((counts - given) / totals[context] + weights[context] * suffixes))
-        backoffs.append(_as_column(weights))
+        suffixes = read_floats(lower, done, len(rows)) if lower else 1 / (summary.ngrams - 1)
+        probabilities.append(_as_column(own + _gather(backoffs, context).view(np.float32) * suffixes))
+    contexts.close()
+    totals.close()
     return probabilities, backoffs
 
 
-def _whole_contexts(ngrams: Ngrams, size: int) -> Iterator[Rows]:
-    """Blocks that end where a context does. One context has at most a row per word."""
-    start, wanted = 0, size
-    while start < ngrams.rows.size:
-        rows = ngrams.rows.read(start, wanted)
-        if start + len(rows) < ngrams.rows.size:
-            rows = rows[: np.flatnonzero(changes(rows[:, : ngrams.order - 1]))[-1]]
-        if len(rows):
-            yield rows
-        start += len(rows)
-        wanted = size if len(rows) else wanted * 2
+def _weigh_contexts(ngrams: Ngrams, summary: OrderSummary, space: Workspace) -> tuple[Table, Table, Table]:
+    """The number of each row's context, and each context's total count and back-off weight.
+
+    Only whole numbers are summed, so that the size of the blocks cannot change any rounding.
+    """
+    contexts, totals, backoffs = space.table(1), space.table(1), space.table(1)
+    running = RunningTotals(ngrams.order - 1 + 5)
+
+    def store(finished: Rows) -> None:
+        total, cut_off, *discounted = finished.T[-5:]
+        given = cut_off + sum(rows * discount for rows, discount in zip(discounted, summary.discounts, strict=True))
+        totals.append(total[:, None])
+        backoffs.append(_as_column(given / total))
+
+    for rows in ngrams.rows.blocks(space.stream_rows):
+        counts = rows[:, ADJUSTED]
+        kept = counts * ngrams.kept(rows)
+        finished, context = running.add(
+            rows[:, : ngrams.order - 1], counts, counts - kept, kept == 1, kept == 2, kept > 2
+        )
+        store(finished)
+        contexts.append(context[:, None])
+    store(running.last)
+    return contexts, totals, backoffs
+
+
+def _gather(table: Table, rows: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """The values of a one-column table at rising row numbers that skip none."""
+    return table.read(rows[0], rows[-1] - rows[0] + 1)[:, 0][rows - rows[0]]

@@ -5,11 +5,10 @@ The estimator uses numpy alone: numba's compiler would take 130 MB of the budget
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import pairwise
 from pathlib import Path
 from tempfile import SpooledTemporaryFile, gettempdir
-from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,25 +20,32 @@ Rows = NDArray[np.uint32]  # [rows, columns]
 _FAN_IN = 64  # runs merged at once
 _SORT_BYTES_PER_ROW = 200  # a row of up to 8 columns, its copies in a merge, and its keys
 _MAX_STREAM_ROWS = 1 << 16  # larger blocks only miss the cache
-_MAX_OPEN_TABLES = 16
 
 
 class Table:
-    """Rows that are appended, then read by position."""
+    """Rows that are appended, then read by position. Spilled, they go to a file with no name: a kill leaves nothing."""
 
-    def __init__(self, file: IO[bytes], columns: int, folder: Path) -> None:
-        self._file, self._folder = file, folder
+    def __init__(self, columns: int, space: "Workspace") -> None:
+        self._file = SpooledTemporaryFile(dir=str(space.folder))  # noqa: SIM115
+        self._space = space
+        self._spilled = False
+        self.resident_bytes = 0
         self.columns = columns
         self.size = 0
 
     def append(self, rows: Rows) -> None:
         try:
+            if not self._spilled and self._space.has_room(rows.nbytes):
+                self.resident_bytes += rows.nbytes
+            else:
+                self._file.rollover()
+                self._spilled, self.resident_bytes = True, 0
             self._file.seek(self.size * self.columns * 4)
             self._file.write(rows.ravel().data)
             self._file.flush()
         except OSError as error:
             raise SyscombError(
-                f"{self._folder}: cannot hold the temporary files ({error.strerror}); choose another with --temp-dir"
+                f"{self._space.folder}: cannot hold the temporary files ({error.strerror}); set another --temp-dir"
             ) from None
         self.size += len(rows)
 
@@ -54,15 +60,17 @@ class Table:
 
     def close(self) -> None:
         self._file.close()
+        self.resident_bytes = 0
 
 
 class Workspace(ExitStack):
-    """Divides `memory` bytes: three fifths to sort in, a fifth for streamed blocks, a fifth for small tables."""
+    """Divides `memory` bytes: three fifths to sort in, a fifth for streamed blocks, a fifth for tables."""
 
     def __init__(self, memory: int, folder: Path | None) -> None:
         super().__init__()
         self.memory = memory
-        self._folder = folder or Path(gettempdir())
+        self.folder = folder or Path(gettempdir())
+        self._tables: list[Table] = []
 
     @property
     def sort_rows(self) -> int:
@@ -73,9 +81,11 @@ class Workspace(ExitStack):
         return min(self.sort_rows // 4, _MAX_STREAM_ROWS)
 
     def table(self, columns: int) -> Table:
-        """A table whose file has no name, so that nothing is left behind even by a kill."""
-        file = SpooledTemporaryFile(self.memory // 5 // _MAX_OPEN_TABLES, dir=str(self._folder))  # noqa: SIM115
-        return Table(self.enter_context(file), columns, self._folder)
+        self._tables.append(self.enter_context(closing(Table(columns, self))))
+        return self._tables[-1]
+
+    def has_room(self, size: int) -> bool:
+        return size + sum(table.resident_bytes for table in self._tables) <= self.memory // 5
 
     def sort(self, blocks: Iterable[Rows], key_columns: int, largest: int) -> Iterator[Rows]:
         """Sort blocks of at most `sort_rows` rows by their first columns, which hold values up to `largest`."""
@@ -141,10 +151,25 @@ def _sorted(rows: Rows, key_columns: int, bits: int) -> Rows:
     return rows.take(order, axis=0)
 
 
-def changes(rows: Rows) -> NDArray[np.bool_]:
-    """Which rows differ from the one before. The first one does."""
-    differs = np.zeros(len(rows), np.bool_)
-    differs[:1] = True
-    for column in rows.T:
-        differs[1:] |= column[1:] != column[:-1]
-    return differs
+class RunningTotals:
+    """Sums values over runs of equal keys, in sorted rows that arrive in blocks."""
+
+    def __init__(self, columns: int) -> None:
+        self.last = np.zeros((0, columns), np.uint32)  # keys and sums of the run that the next block may continue
+        self._finished = 0
+
+    def add(self, keys: Rows, *values: NDArray[np.uint32] | NDArray[np.bool_]) -> tuple[Rows, NDArray[np.uint32]]:
+        """The keys and sums of the runs that have ended, and for each given row the number of its run."""
+        rows = np.concatenate([self.last, np.column_stack([keys, *values])])
+        is_start = np.zeros(len(rows), np.bool_)
+        is_start[0] = True
+        for column in rows.T[: keys.shape[1]]:
+            is_start[1:] |= column[1:] != column[:-1]
+        starts = np.flatnonzero(is_start)
+        totals = rows.take(starts, axis=0)
+        for index in range(keys.shape[1], rows.shape[1]):
+            totals[:, index] = np.add.reduceat(rows[:, index], starts)
+        runs = np.cumsum(is_start, dtype=np.uint32)[len(self.last) :] - 1 + self._finished
+        self.last = totals[-1:]
+        self._finished += len(starts) - 1
+        return totals[:-1], runs

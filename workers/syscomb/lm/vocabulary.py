@@ -23,8 +23,8 @@ class Vocabulary:
 
     @property
     def reserved_bytes(self) -> int:
-        """The most that any step of training holds for the words, such as a context that they all follow."""
-        return 3 * len(self.spellings) + 48 * len(self)
+        """The most that any step of training holds for the words."""
+        return 2 * len(self.spellings) + 36 * len(self)
 
     def add(self, words: Sequence[bytes]) -> NDArray[np.uint32]:
         """Count the words and return their numbers."""

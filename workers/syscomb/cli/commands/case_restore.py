@@ -1,16 +1,16 @@
 """`syscomb case restore`"""
 
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from syscomb.cli.app import case_app
+from syscomb.lm.batches import batches
 from syscomb.text.files import read_in_step, write_atomically
 
-_BATCH_LINES = 500
+_BATCH_CHARACTERS = 32_000
 
 
 @case_app.command("restore")
@@ -30,6 +30,6 @@ def restore(
     rows = read_in_step([text, source] if source else [text])
     scorer = open_scorer({loaded.lm_fingerprint: loaded.lm_path}, lm_pool or (), lm_key)
     with closing(scorer), write_atomically(output) as stream:
-        while batch := list(islice(rows, _BATCH_LINES)):
+        for batch in batches(rows, lambda row: (sum(map(len, row)) + 1) / _BATCH_CHARACTERS):
             texts, sources = [row[0] for row in batch], [row[1] if source else None for row in batch]
             stream.write("".join(f"{line}\n" for line in restore_texts(loaded, texts, sources, scorer)).encode())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import StrEnum
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +12,11 @@ import typer
 from syscomb.cli.app import lm_app
 from syscomb.cli.console import note, progress_bar
 from syscomb.errors import SyscombError
+from syscomb.lm.batches import batches
 from syscomb.text.files import read_lines
+
+_TOKENISED_CHARACTERS = 16_000  # at once
+_SLACK_BYTES = 3 << 20  # numpy's code is paged in as it runs, and the allocator holds some memory back
 
 
 class _Smoothing(StrEnum):
@@ -37,8 +41,8 @@ def _tokenised(lines: Iterator[str], cased: bool) -> Iterator[str]:
     from syscomb.text.tokens import lm_sentences
 
     lm_sentences([""], cased=cased)  # load the kernels now, so that the budget counts their memory
-    batches = iter(lambda: list(islice(lines, 100)), [])
-    return chain.from_iterable(lm_sentences(batch, cased=cased) for batch in batches)
+    texts = batches(lines, lambda line: (len(line) + 1) / _TOKENISED_CHARACTERS)
+    return chain.from_iterable(lm_sentences(batch, cased=cased) for batch in texts)
 
 
 @lm_app.command("train")
@@ -73,7 +77,7 @@ def train(
         vocabulary=vocabulary,
         cutoffs=_parse_cutoffs(cutoffs),
         memory=_parse_size(memory),
-        memory_taken=psutil.Process().memory_info().rss,
+        memory_taken=psutil.Process().memory_info().rss + _SLACK_BYTES,
         temp_dir=temp_dir,
     )
     with progress_bar() as report:
