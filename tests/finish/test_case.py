@@ -205,6 +205,18 @@ def test_text_without_case_is_refused_and_leaves_nothing(texts, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_an_interrupted_run_leaves_the_earlier_files(tmp_path):
+    def interrupt(step, done, total):
+        if step.startswith("Fitting"):
+            raise KeyboardInterrupt
+
+    train_case_model(corpus(10), tmp_path / "model")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(KeyboardInterrupt):
+        train_case_model(corpus(20), tmp_path / "model", report=interrupt)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
 def test_restoring_does_not_import_the_learner():
     script = "import sys, syscomb.finish.case_model; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

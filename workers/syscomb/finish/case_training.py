@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy import sparse
@@ -82,17 +83,19 @@ def train_case_model(
         raise SyscombError(f"{output}: a case model has to be a plain file; choose another path")
     sample = _Sample()
     collected = sample.collect(pairs)
-    with write_atomically(output) as stream:
+    folder = output.resolve().parent
+    # A new language model waits in `drafts`, so that an interrupted run leaves an earlier pair of files whole.
+    with write_atomically(output) as stream, TemporaryDirectory(prefix=".", dir=folder) as drafts:
+        draft = Path(drafts, f"{output.name}.arpa")
         if lm:
             lm_fingerprint = fingerprint(lm)
             load_model(lm)  # a faulty one should fail now, not after training
             for _ in collected:
                 report("Reading lines", len(sample.pieces.sources), None)
         else:
-            lm = output.with_name(f"{output.name}.arpa")
             sentences = (sentence for texts in collected for sentence in lm_sentences(texts, cased=True))
-            train_lm(sentences, lm, _LM_SETTINGS, report)
-            lm_fingerprint = fingerprint(lm)
+            train_lm(sentences, draft, _LM_SETTINGS, report)
+            lm_fingerprint = fingerprint(draft)
         report("Learning the lexicon", 0, None)
         attributes, tags = Attributes(sample.pieces), _tags(sample.pieces)
         lexicon = learn_lexicon(sample.pieces, attributes, tags)
@@ -100,8 +103,9 @@ def train_case_model(
         if title_headlines is None:
             title_headlines = 2 * sample.title_headlines > sample.headlines
         weights = _fit(attributes, tags)
-        model = CaseModel(lexicon, weights, title_headlines, _minor_words(attributes), lm.resolve(), lm_fingerprint)
-        write_case_model(model, stream, output.resolve().parent)
+        lm_path = lm.resolve() if lm else draft.replace(folder / draft.name)
+        model = CaseModel(lexicon, weights, title_headlines, _minor_words(attributes), lm_path, lm_fingerprint)
+        write_case_model(model, stream, folder)
     return model
 
 

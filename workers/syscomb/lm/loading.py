@@ -16,6 +16,8 @@ _AGAIN = "copy or build the model again"
 _FAULTS = (
     (r'line was "\ufeff', "starts with a byte-order mark; save it as UTF-8 without one"),
     (r'line was "(?:\\xff\\xfe|\\xfe\\xff)', "is UTF-16; save it as UTF-8"),
+    (r'line was "\\data\\\r', "ends its lines with bare carriage returns; save it with line feeds"),
+    (r'line was "\\data\\[ \t]|but got \\\d-grams:\s\s', "has spaces at the ends of its lines; delete them"),
     (r"IRSTLM (?:binary|iARPA)", "is in IRSTLM's own format; convert it with `compile-lm --text yes`"),
     (r"Looks like a gzip|sent to the ARPA parser", "is compressed in a way that kenlm cannot read; decompress it"),
     (

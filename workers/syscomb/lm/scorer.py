@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import Protocol
 
@@ -61,10 +62,13 @@ def score_encoded(model: kenlm.Model, sentences: Sequence[bytes]) -> NDArray[np.
     """`Scorer.score` for one loaded model."""
     scores = np.zeros((len(sentences), 2))
     scores[:, 0] = list(map(model.score, sentences))
-    # Candidates share most of their words, so each word is looked up once.
-    unknown = {word for word in set(b" ".join(sentences).split()) if word not in model}
-    if unknown:
-        scores[:, 1] = [sum(map(unknown.__contains__, sentence.split())) for sentence in sentences]
+    known: set[bytes] = set()  # candidates share most of their words, and asking kenlm costs more than scoring does
+    for index, sentence in enumerate(sentences):
+        for word in filterfalse(known.__contains__, sentence.split()):
+            if word in model:
+                known.add(word)
+            else:
+                scores[index, 1] += 1
     return scores
 
 
