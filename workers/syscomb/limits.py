@@ -1,6 +1,7 @@
 """The limits, which are the same for files and for the queue."""
 
 MAX_SEGMENT_BYTES = 512 * 1024  # source and all outputs, in UTF-8; a larger segment is refused
+MAX_TERMS = 1000  # required terms, forbidden terms or protected patterns in one request
 
 # Past these, a segment gets whole-hypothesis selection and is marked.
 MAX_ENGINES = 64
@@ -8,3 +9,4 @@ MAX_NBEST = 100
 MAX_TOKENS = 2000
 
 CHUNK_SEGMENTS = 2000  # files and jobs adapt their length per chunk
+MAX_LENGTH_OFFSET = 2.0  # length adaptation moves the word-count weight by at most this

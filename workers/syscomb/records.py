@@ -3,7 +3,10 @@
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
+
+from syscomb.errors import SyscombError
+from syscomb.limits import MAX_TERMS
 
 Mode = Literal["select", "sentence", "word"]
 Preset = Literal["fast", "best"]
@@ -11,6 +14,8 @@ Status = Literal["ok", "degraded", "failed"]
 
 # One token of a path: start and end in code points, confidence, flags, and a bit per engine that wrote it.
 PACKED_TOKEN = struct.Struct("<IIfIQ")
+PROTECTED_TOKEN = 1
+DOUBLED_TOKEN = 2  # repeats the word before it, against most of the voting weight
 
 
 class Hypothesis(NamedTuple):
@@ -33,6 +38,20 @@ class Options:
     forbidden: tuple[str, ...] = ()
     max_length: int | None = None  # characters
     protect: tuple[str, ...] = ()  # regular expressions whose matches stay whole
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("mode", get_args(Mode)), ("preset", get_args(Preset))):
+            if getattr(self, name) not in (None, *allowed):
+                raise SyscombError(f"there is no {name} {getattr(self, name)!r}; choose {' or '.join(allowed)}")
+        for name in ("required", "forbidden", "protect"):
+            texts = getattr(self, name)
+            if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
+                raise SyscombError(f"{name} must be a list of texts")
+            if len(texts) > MAX_TERMS:
+                raise SyscombError(f"{name} has {len(texts)} entries, over the limit of {MAX_TERMS}; send those in use")
+            object.__setattr__(self, name, tuple(texts))
+        if self.max_length is not None and (type(self.max_length) is not int or self.max_length < 0):
+            raise SyscombError("max_length must be a whole number of characters, 0 or more")
 
 
 NO_OPTIONS = Options()

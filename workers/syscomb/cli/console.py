@@ -1,10 +1,22 @@
 """Progress and notes, which go to standard error."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from syscomb.records import Result
 from syscomb.text.display import printable
+
+_REASONS = {
+    "too_large": "past the limits for mixing words, so one whole hypothesis was selected",
+    "markup": "no engine has the right tags and placeholders, so one whole hypothesis was selected",
+    "no_output": "the source has text, but no engine does",
+    "required_term": "no engine's output has the required terms",
+    "forbidden_term": "no engine's output avoids the forbidden terms",
+    "max_length": "no engine's output is short enough",
+    "line_feed": "a line feed was written as a space; --format jsonl keeps it",
+}
 
 
 def note(message: str) -> None:
@@ -24,3 +36,17 @@ def progress_bar() -> Iterator[Callable[[str, float, float | None], None]]:
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
         yield lambda step, done, total: bar.update(task, description=printable(step), completed=done, total=total)
+
+
+def report_results(results: Iterable[Result], format: str) -> Iterator[Result]:
+    """Pass results on, and then say which fell short: plain text has no room to mark them."""
+    counts: Counter[str] = Counter()
+    first: dict[str, str | None] = {}
+    for result in results:
+        if result.degraded or "\n" in result.text:
+            for reason in (*result.degraded, *["line_feed"] * ("\n" in result.text and format == "text")):
+                counts[reason] += 1
+                first.setdefault(reason, result.id)
+        yield result
+    for reason, count in counts.items():
+        note(f"syscomb: {count} segment(s), first {first[reason]}: {_REASONS.get(reason, reason)}")

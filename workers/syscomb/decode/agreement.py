@@ -1,0 +1,62 @@
+"""Turns the votes for an n-gram into the probability that a human translation has it."""
+
+import numpy as np
+
+from syscomb.bits import lowest_bit
+from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.network.backbone import total_share
+from syscomb.network.confusion import Network
+from syscomb.network.ngrams import Ngrams
+from syscomb.network.tables import ORDERS, SELECT
+
+CURVE_TERMS = 4
+
+
+@inner_kernel
+def curve_terms(vote: float) -> tuple[float, float, float, float]:
+    """The log odds are a weighted sum of these. The last two bend the curve at a lone vote and at unanimity."""
+    return 1.0, vote, np.sqrt(vote), vote * vote * vote * vote
+
+
+@inner_kernel
+def _probability(curve: Array, order: int, vote: float, bias: float) -> float:
+    _, linear, root, power = curve_terms(vote)
+    odds = curve[order, 0] + curve[order, 1] * linear + curve[order, 2] * root + curve[order, 3] * power + bias
+    return 1 / (1 + np.exp(np.float32(-odds)))
+
+
+@kernel
+def expect_matches(
+    segments: Array, rows: Array, ngrams: Ngrams, network: Network, bias: Array, curve: Array, orders: int
+) -> Array:
+    """Per token and order, the probability for the n-gram that ends there.
+
+    A row votes for it if it has it in the same slots, or has it at least as often as this token's row does.
+    bias: [tokens]; curve: [ORDERS, CURVE_TERMS].
+    """
+    entries, own, last, link = ngrams.entries, ngrams.own, ngrams.last, network.link
+    expected = np.zeros((len(bias), ORDERS), np.float32)
+    known = np.full(len(entries), -1.0, np.float32)
+    for segment in segments:
+        mine = rows[segment.first_row : segment.end_row]
+        # Without every voter in the network, the occurrences of a repeated n-gram are told apart by their order.
+        by_slot = segment.mode != SELECT and segment.aligned == segment.voters
+        aligned = segment.aligned
+        while aligned:
+            row = mine[lowest_bit(aligned)]
+            aligned &= aligned - 1
+            for token in range(row.first, row.end):
+                local, total_bias = network.arcs[network.arc_of[token]].rows, 0.0
+                for order in range(min(orders, token - row.first + 1)):
+                    total_bias += bias[token - order]
+                    entry = last[token, order] if by_slot else own[token, order]
+                    if by_slot and local & ~entries[entry].rows:
+                        vote = total_share(mine, local | entries[entry].rows, order)
+                        expected[token, order] = _probability(curve, order, vote, total_bias)
+                    else:
+                        if known[entry] < 0:
+                            vote = total_share(mine, entries[entry].rows, order)
+                            known[entry] = _probability(curve, order, vote, total_bias)
+                        expected[token, order] = known[entry]
+                    local &= link[token - order]
+    return expected

@@ -1,0 +1,155 @@
+"""Runs the kernels over a batch, from texts to a confusion network and from there to paths."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from syscomb.decode.agreement import expect_matches
+from syscomb.decode.batch import Batch, Flattener
+from syscomb.decode.features import NAMES, path_features
+from syscomb.decode.rendering import Rendered, render_paths
+from syscomb.decode.search import Search, search_paths
+from syscomb.decode.spelling import weigh_spellers
+from syscomb.decode.splices import find_splices
+from syscomb.jit import Array
+from syscomb.models import checked_path
+from syscomb.network.alignment import NO_SIMILARITIES, Alignment, align_rows
+from syscomb.network.backbone import choose_authors, rank_rows, set_priors, share_weight
+from syscomb.network.confusion import Network, build_network
+from syscomb.network.lexicon import load_lexicon
+from syscomb.network.ngrams import Ngrams, count_ngrams
+from syscomb.network.rows import arrange_rows
+from syscomb.network.screening import screen_rows
+from syscomb.network.tables import ORDERS
+from syscomb.profile import Engine, Profile
+from syscomb.records import Preset, Segment
+from syscomb.text import characters
+from syscomb.text.nesting import trace_nesting
+from syscomb.text.scanner import Scanned, scan
+from syscomb.text.word_classes import build_word_table, classify
+
+
+class Effort(NamedTuple):
+    authors: int  # rows whose words may be written; finding splice points is quadratic in these
+    align_all: bool  # whether the other rows join the network too, or vote by n-grams alone
+    beam: int
+
+
+EFFORTS: dict[Preset, Effort] = {"best": Effort(16, True, 8), "fast": Effort(3, False, 1)}
+_SELECT_UP_TO = 2  # engines: two cannot outvote each other
+
+
+@dataclass
+class Counted:
+    """A batch's rows and their n-grams."""
+
+    batch: Batch
+    scanned: Scanned
+    segments: Array
+    rows: Array
+    bias: Array  # [tokens]
+    shapes: Array  # [texts]
+    ngrams: Ngrams
+
+
+@dataclass
+class Aligned(Counted):
+    network: Network
+    splices: Array  # [tokens]
+    expected: Array  # [tokens, ORDERS]
+    say: Array  # [rows] in spelling
+
+
+class Analyser:
+    """Holds a profile as arrays. It keeps no state between calls, so threads may share it."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self._flattener = Flattener(profile)
+        self._words = build_word_table(profile.word_bias)
+        self._lexicon = load_lexicon(checked_path(profile.lexicon)) if profile.lexicon else None
+        self._curve, self._quote_preference = np.array(profile.curve), np.array(profile.quote_preference)
+        engines = [*profile.engines.values(), _newcomer(profile)]
+        self._agreement = np.array([engine.agreement for engine in engines])
+        self.weights = np.array([getattr(profile.weights, name) for name in NAMES] + [each.votes for each in engines])
+
+    def count(self, segments: Sequence[Segment]) -> Counted:
+        batch = self._flattener.flatten(segments)
+        scanned = scan(batch.texts, batch.patterns)
+        codes, _, tokens, token_starts, _ = scanned
+        table, rows = batch.segments, np.empty_like(batch.offered)
+        arrange_rows(table, batch.offered, tokens, token_starts, self._agreement, rows, np.empty(len(rows), np.int64))
+        rows = rows[: table["end_row"][-1]]
+        bias, shapes = classify(tokens, self._words), trace_nesting(scanned)
+        ngrams = count_ngrams(table, rows, tokens, ORDERS)
+        screen_rows(table, rows, codes, tokens, token_starts, ngrams.entries, ngrams.own)
+        lists = self.profile.lists
+        set_priors(table, rows, lists.rank_decay, lists.score_within_engine, lists.score_across_engines)
+        share_weight(table, rows, self._agreement, _SELECT_UP_TO)
+        return Counted(batch, scanned, table, rows, bias, shapes, ngrams)
+
+    def align(self, segments: Sequence[Segment], preset: Preset) -> Aligned:
+        counted, effort = self.count(segments), EFFORTS[preset]
+        table, rows, ngrams = counted.segments, counted.rows, counted.ngrams
+        codes, tokens = counted.scanned.codes, counted.scanned.tokens
+        rank_rows(table, rows, ngrams.entries, ngrams.own)
+        choose_authors(table, rows, counted.shapes, effort.authors, self.profile.mixing == "free")
+        how = Alignment(self.profile.alignment == "pairwise", not effort.align_all)
+        similar = (
+            self._lexicon.similarities(segments, counted.scanned, table, rows) if self._lexicon else NO_SIMILARITIES
+        )
+        slot_of = align_rows(
+            table, rows, codes, characters.FOLDED, tokens, len(ngrams.entries), ngrams.own, ngrams.last, how, similar
+        )
+        network = build_network(table, rows, tokens, slot_of)
+        return Aligned(
+            **vars(counted),
+            network=network,
+            splices=find_splices(table, rows, tokens, network),
+            expected=expect_matches(table, rows, ngrams, network, counted.bias, self._curve, ORDERS),
+            say=weigh_spellers(table, rows, tokens, network),
+        )
+
+    def search(self, aligned: Aligned, how: Search, weights: Array | None = None) -> tuple[Array, Array]:
+        """The paths and their steps."""
+        return search_paths(
+            aligned.segments,
+            aligned.rows,
+            aligned.scanned.tokens,
+            aligned.ngrams,
+            aligned.network,
+            aligned.splices,
+            aligned.expected,
+            self.weights if weights is None else weights,
+            how,
+        )
+
+    def features(self, aligned: Aligned, paths: Array, steps: Array) -> Array:
+        tables = aligned.segments, aligned.rows, aligned.scanned.tokens, aligned.network, aligned.expected
+        return path_features(paths, steps, *tables, len(self.weights))
+
+    def render(self, aligned: Aligned, paths: Array, steps: Array) -> Rendered:
+        return render_paths(
+            paths,
+            steps,
+            aligned.segments,
+            aligned.rows,
+            aligned.scanned,
+            aligned.shapes,
+            aligned.ngrams,
+            aligned.network,
+            aligned.expected,
+            aligned.say,
+            self._quote_preference,
+        )
+
+
+def _newcomer(profile: Profile) -> Engine:
+    """An engine that the profile does not know counts as much as its median one."""
+    kept = [(*engine.agreement, engine.votes) for engine in profile.engines.values() if engine.agreement[0]]
+    if not kept:
+        return Engine()
+    *agreement, votes = np.median(kept, axis=0).tolist()
+    return Engine.model_validate({"agreement": agreement, "votes": votes})

@@ -1,0 +1,20 @@
+"""Removes doubled words."""
+
+from syscomb.records import DOUBLED_TOKEN, PACKED_TOKEN, Path
+
+_FLAGS_AT = 12  # byte offset in a packed token
+
+
+def drop_doubled(path: Path) -> Path:
+    """The decoder flags the repeats, since only it knows how many engines wrote them."""
+    if DOUBLED_TOKEN not in path.tokens[_FLAGS_AT :: PACKED_TOKEN.size]:
+        return path
+    text, tokens, votes = "", [], []
+    read = 0
+    for index, (start, end, confidence, flags, engines) in enumerate(PACKED_TOKEN.iter_unpack(path.tokens)):
+        if not flags & DOUBLED_TOKEN:
+            text += path.text[read:end]
+            tokens.append(PACKED_TOKEN.pack(len(text) - (end - start), len(text), confidence, flags, engines))
+            votes += path.case_votes[index : index + 1]
+        read = end
+    return path._replace(text=text + path.text[read:], length=len(tokens), tokens=b"".join(tokens), case_votes=votes)

@@ -1,0 +1,76 @@
+"""The finish stage: picks a length, cleans up and restores case."""
+
+from collections.abc import Sequence
+
+from syscomb.errors import LmUnavailableError
+from syscomb.finish.cleanup import drop_doubled
+from syscomb.finish.length import choose_path
+from syscomb.lm.scorer import Scorer
+from syscomb.models import open_case_model
+from syscomb.profile import Profile
+from syscomb.records import PACKED_TOKEN, PROTECTED_TOKEN, Candidates, Path, Result
+from syscomb.text.tokens import Token
+
+_NO_PATH = Path("", 0.0, 0, 0.0, b"")
+
+
+class Finisher:
+    def __init__(self, profile: Profile, scorer: Scorer | None = None) -> None:
+        self._case_model = open_case_model(profile.case_model) if profile.case_model else None
+        self._scorer = scorer
+
+    def finish(self, decoded: Sequence[Candidates], offset: float = 0.0, *, lm_optional: bool = False) -> list[Result]:
+        results, paths = [], []
+        for candidates in decoded:
+            own_offset = offset if candidates.source_length else 0.0
+            path = drop_doubled(choose_path(candidates, own_offset)) if candidates.paths else _NO_PATH
+            paths.append(path)
+            results.append(
+                Result(
+                    text=path.text,
+                    id=candidates.id,
+                    status="failed" if candidates.error else "degraded" if candidates.degraded else "ok",
+                    confidence=path.confidence,
+                    engines=candidates.engines,
+                    missing=candidates.missing,
+                    mode=candidates.mode,
+                    degraded=candidates.degraded,
+                    length_offset=own_offset,
+                    profile_hash=candidates.profile_hash,
+                    error=candidates.error,
+                    _tokens=path.tokens,
+                )
+            )
+        if self._case_model:
+            self._restore_case(decoded, paths, results, lm_optional)
+        return results
+
+    def _restore_case(
+        self, decoded: Sequence[Candidates], paths: list[Path], results: list[Result], lm_optional: bool
+    ) -> None:
+        from syscomb.finish.case_model import CaseInput
+
+        assert self._case_model
+        wanted = [index for index, path in enumerate(paths) if path.case_votes]
+        inputs = [CaseInput(_tokens(paths[index]), paths[index].case_votes, decoded[index].source) for index in wanted]
+        try:
+            restored = self._case_model.restore(inputs, self._scorer)
+        except LmUnavailableError:
+            if not lm_optional:
+                raise
+            restored = self._case_model.restore(inputs, None)
+            for index in wanted:
+                results[index].status = "degraded"
+                results[index].degraded = tuple(dict.fromkeys((*results[index].degraded, "lm")))
+        for index, given, spellings in zip(wanted, inputs, restored, strict=True):
+            letters = list(results[index].text)
+            for token, spelling in zip(given.tokens, spellings, strict=True):
+                letters[token.start : token.end] = spelling
+            results[index].text = "".join(letters)
+
+
+def _tokens(path: Path) -> list[Token]:
+    return [
+        Token(path.text[start:end], start, end, bool(flags & PROTECTED_TOKEN))
+        for start, end, _, flags, _ in PACKED_TOKEN.iter_unpack(path.tokens)
+    ]

@@ -1,0 +1,76 @@
+"""The indirect HMM of He et al. (2008): aligns a stretch of a hypothesis to a stretch of slots."""
+
+import numpy as np
+
+from syscomb.jit import Array, inner_kernel
+
+SHARPNESS = 3.0  # a word of similarity s has log emission SHARPNESS * (s - 1)
+NULL_SCORE = np.log(0.1 / 0.45) - SHARPNESS  # relative to a step to the next slot, which has about 0.45
+FAR = 5.0  # jumps this far off the next slot share the end buckets, which keeps a step linear in the slots
+_STEPS = 8  # of the jump table per slot, since slots count by their non-null mass
+_JUMP_SCORES = (-2 * np.log1p(np.arange(int(FAR * _STEPS) + 1) / _STEPS)).astype(np.float32)
+
+
+@inner_kernel
+def jump_score(off: float) -> float:
+    """Log weight of landing `off` slots away from the next one."""
+    return _JUMP_SCORES[int(min(off, FAR) * _STEPS + 0.5)]
+
+
+@inner_kernel
+def prefix_similarity(codes: Array, folded: Array, first: Array, second: Array) -> float:
+    """The tokens' common prefix over the longer one's length."""
+    common, most = 0, min(first.end - first.start, second.end - second.start)
+    while common < most and folded[codes[first.start + common]] == folded[codes[second.start + common]]:
+        common += 1
+    return common / max(first.end - first.start, second.end - second.start, 1)
+
+
+@inner_kernel
+def viterbi(emissions: Array, mass_before: Array, reorder: bool, scores: Array, back: Array, targets: Array) -> None:
+    """Write each word's likeliest slot, or -1 for null, to `targets`.
+
+    State j is "slot j - 1 was the last one used", so a null keeps the position. Without `reorder`, jumps go forward.
+    emissions: [words * slots] logs; mass_before: [slots + 1] running non-null mass;
+    scores: [2, slots + 1] and back: [words * (slots + 1)] are scratch.
+    """
+    words, slots = len(targets), len(mass_before) - 1
+    before, after = scores[0], scores[1]
+    before[: slots + 1] = -np.inf
+    before[0] = 0.0
+    for word in range(words):
+        far = 0  # the best state from which a far jump is allowed
+        for state in range(slots + 1 if reorder else 0):
+            far = state if before[state] > before[far] else far
+        for state in range(slots + 1):
+            best, origin = -np.inf, -1
+            if state:
+                far = state - 1 if before[state - 1] > before[far] else far
+                best, origin = before[far] + jump_score(FAR), far
+                for other in range(state - 1, -1, -1):
+                    off = mass_before[state - 1] - mass_before[other]
+                    if off >= FAR:
+                        break
+                    if before[other] + jump_score(off) > best:
+                        best, origin = before[other] + jump_score(off), other
+                for other in range(state, slots + 1 if reorder else 0):
+                    off = mass_before[other] - mass_before[state - 1]
+                    if off >= FAR:
+                        break
+                    if before[other] + jump_score(off) > best:
+                        best, origin = before[other] + jump_score(off), other
+                best += emissions[word * slots + state - 1]
+            if before[state] + NULL_SCORE > best:
+                best, origin = before[state] + NULL_SCORE, -1
+            after[state], back[word * (slots + 1) + state] = best, origin
+        before, after = after, before
+
+    state, best = 0, -np.inf
+    for last in range(slots + 1):
+        score = before[last] + jump_score(mass_before[slots] - mass_before[last])
+        if score > best:
+            state, best = last, score
+    for word in range(words - 1, -1, -1):
+        origin = back[word * (slots + 1) + state]
+        targets[word] = -1 if origin < 0 else state - 1
+        state = state if origin < 0 else origin

@@ -1,0 +1,156 @@
+"""A profile: everything that tuning learns, in one readable file."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+
+from syscomb.errors import SyscombError
+from syscomb.records import Mode, Preset
+from syscomb.text.files import read_lines, write_atomically
+
+VERSION = 1
+
+_Number = Annotated[float, Field(ge=-1e6, le=1e6)]
+_Share = Annotated[float, Field(ge=0, le=1e6)]
+_Terms = tuple[_Number, _Number, _Number, _Number]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Weights(_Part):
+    """One weight for each feature of a path."""
+
+    # The number of its n-grams that a reference can be expected to have.
+    agreement_1: _Number = 1.0
+    agreement_2: _Number = 1.0
+    agreement_3: _Number = 1.0
+    agreement_4: _Number = 1.0
+    # The number of its n-grams that no engine wrote there.
+    unseen_2: _Number = -1.0
+    unseen_3: _Number = -0.1
+    unseen_4: _Number = 0.0
+    # Counts of its tokens, of two kinds of them, and of its changes of engine.
+    words: _Number = -1.0
+    content_words: _Number = 0.0
+    punctuation: _Number = 0.0
+    splices: _Number = -0.1
+
+
+class Engine(_Part):
+    """An engine whose `agreement` is all zeros is dropped: it speaks only when no other does."""
+
+    agreement: tuple[_Share, _Share, _Share, _Share] = (1.0, 1.0, 1.0, 1.0)  # its say in n-grams of each order
+    votes: _Number = 0.1  # weight of its slot votes, which are normalised by the engines present
+
+
+class Lists(_Part):
+    """How n-best ranks and the scores that come with outputs change a hypothesis's say."""
+
+    rank_decay: Annotated[float, Field(ge=0, le=10)] = 1.0
+    score_within_engine: _Number = 0.0
+    score_across_engines: _Number = 0.0
+
+
+class ModelFile(_Part):
+    path: Path  # relative to the profile in its file, absolute once loaded
+    fingerprint: str
+
+
+class LanguageModel(ModelFile):
+    weight: _Number = 0.0  # of the log10 probability
+    unknown_weight: _Number = 0.0  # of the count of unknown words
+
+
+class Profile(_Part):
+    """The defaults serve any engines, with equal weights."""
+
+    version: Literal[1] = 1
+    tuned_on: dict[str, JsonValue] = {}
+    mode: Mode | None = None  # None selects with up to two engines, and mixes words with more
+    preset: Preset = "best"
+    alignment: Literal["incremental", "pairwise"] = "incremental"
+    mixing: Literal["splices", "free"] = "splices"
+    protect: tuple[str, ...] = ()
+    weights: Weights = Weights()
+    engines: dict[str, Engine] = {}
+    lists: Lists = Lists()
+    # Per order, from an n-gram's share of the votes to its log odds: see decode.agreement.curve_terms.
+    curve: tuple[_Terms, _Terms, _Terms, _Terms] = (
+        (-2.0, 0.5, 2.0, 1.0),
+        (-3.0, 0.5, 2.0, 1.0),
+        (-3.6, 0.5, 2.3, 1.0),
+        (-4.2, 0.5, 2.6, 1.0),
+    )
+    quote_preference: tuple[_Share, _Share, _Share] = (1.0, 1.0, 1.0)  # straight, “curly” and „low“ marks
+    length_ratio: Annotated[float, Field(gt=0)] | None = None  # tokens of the result per token of the source
+    adapt_length: bool = False
+    language_models: tuple[LanguageModel, ...] = ()
+    case_model: ModelFile | None = None
+    lexicon: ModelFile | None = None
+    word_bias: dict[str, _Number] = {}  # log odds, for every n-gram that holds the word
+
+    @cached_property
+    def hash(self) -> str:
+        """Identifies what the profile does, wherever its files are."""
+        fields = _with_paths(self, lambda _: Path()).model_dump(mode="json", exclude={"tuned_on"})
+        return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:16]
+
+    def but(self, **changes: Any) -> "Profile":
+        return Profile(**{name: getattr(self, name) for name in Profile.model_fields} | changes)
+
+    def check_engines(self, names: Iterable[str]) -> None:
+        for name in names:
+            if self.engines and name not in self.engines:
+                raise SyscombError(
+                    f"the profile does not know the engine {name!r}, only {', '.join(self.engines)}; "
+                    "name the input as NAME=PATH, or tune again with it"
+                )
+
+
+def _with_paths(profile: Profile, move: Callable[[Path], Path]) -> Profile:
+    def moved(file: ModelFile | None) -> ModelFile | None:
+        return file and file.model_copy(update={"path": move(file.path)})
+
+    return profile.but(
+        language_models=tuple(map(moved, profile.language_models)),
+        case_model=moved(profile.case_model),
+        lexicon=moved(profile.lexicon),
+    )
+
+
+def load_profile(path: Path) -> Profile:
+    remedy = "mend it, or make a new one with `syscomb tune`"
+    try:
+        fields = json.loads("\n".join(read_lines(path)))
+    except (ValueError, RecursionError) as error:
+        raise SyscombError(f"{path}: the profile is not valid JSON ({error}); {remedy}") from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("version"), int):
+        raise SyscombError(f"{path}: is no profile, since it has no version; make one with `syscomb tune`")
+    if fields["version"] > VERSION:
+        raise SyscombError(f"{path}: the profile has version {fields['version']}, after {VERSION}; upgrade syscomb")
+    try:
+        profile = Profile.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        raise SyscombError(f"{path}: the profile is damaged at {where} ({fault['msg']}); {remedy}") from None
+    return _with_paths(profile, lambda model: Path(os.path.normpath(path.resolve().parent / model)))
+
+
+def profile_bytes(profile: Profile, folder: Path) -> bytes:
+    """The file's content, if it is to be kept in this folder."""
+    relative = _with_paths(profile, lambda model: Path(os.path.relpath(model.absolute(), folder)))
+    return (json.dumps(relative.model_dump(mode="json"), indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def save_profile(profile: Profile, path: Path) -> None:
+    with write_atomically(path) as stream:
+        stream.write(profile_bytes(profile, path.resolve().parent))

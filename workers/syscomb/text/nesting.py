@@ -1,0 +1,108 @@
+"""Follows brackets, quotes and tags through each text.
+
+Each token gets a hash of what is open after it and of the markup so far. Two texts can be spliced where these
+hashes are equal: the result then nests as they do, and has the markup of the text that it ends with.
+"""
+
+import numpy as np
+
+from syscomb.bits import mix
+from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.text.protected import CLOSING_TAG, OPENING_TAG, PLACEHOLDER
+from syscomb.text.scanner import END, NO_GAP, PROTECTED, QUOTE, WORD, Scanned
+
+SHAPE = np.dtype(
+    [
+        ("markup", "i8"),  # hash of the tags and placeholders, whatever their order; 0 with none
+        ("quotes", "i4"),  # double quotation marks
+        ("tags_nest", "?"),
+        ("brackets_pair", "?"),  # quotation marks too
+        ("quotes_match", "?"),  # no pair opens curly and closes straight
+    ],
+    align=True,
+)
+
+_OPENERS = tuple(map(ord, "([{（【《〈「『［〔‹«"))
+_CLOSERS = tuple(map(ord, ")]}）】》〉」』］〕›»"))
+_STRAIGHT, _LEFT, _RIGHT, _LOW = map(ord, '"“”„')
+_SINGLES = tuple(map(ord, "'‘’‚"))
+_ANY_DOUBLE, _ANY_SINGLE, _RIGHT_SINGLE, _GUILLEMET, _REVERSED_GUILLEMET = map(ord, "\"'’«»")
+_TAG = 1 << 32  # added to a name's hash, to set it apart from characters
+
+
+def trace_nesting(scanned: Scanned) -> Array:
+    """Set each token's `nesting`, and return each text's SHAPE."""
+    shapes = np.zeros(len(scanned.token_starts) - 1, SHAPE)
+    _trace(scanned.codes, scanned.tokens, scanned.token_starts, scanned.spans, shapes)
+    return shapes
+
+
+@kernel
+def _trace(codes: Array, tokens: Array, token_starts: Array, spans: Array, shapes: Array) -> None:
+    stack = np.zeros((len(tokens) + 1, 3), np.int64)  # what closes the level, hash of the stack, its opening character
+    tags = np.empty(len(tokens) + 1, np.int64)  # tags have their own stack: "<b>(</b>)" is sound
+    span = 0
+    for text in range(len(shapes)):
+        shape = shapes[text]
+        shape.tags_nest = shape.brackets_pair = shape.quotes_match = True
+        depth = tag_depth = tag_hash = nesting = 0
+        for index in range(token_starts[text], token_starts[text + 1]):
+            token = tokens[index]
+            if token.flags & PROTECTED:
+                kind, name = spans[span, 2], spans[span, 4] + _TAG
+                if kind >= PLACEHOLDER:
+                    shape.markup += mix(kind, spans[span, 3])
+                if kind == OPENING_TAG:
+                    tags[tag_depth] = name
+                    tag_hash += mix(tag_depth, name)
+                    tag_depth += 1
+                elif kind == CLOSING_TAG and tag_depth and tags[tag_depth - 1] == name:
+                    tag_depth -= 1
+                    tag_hash -= mix(tag_depth, name)
+                elif kind == CLOSING_TAG:
+                    shape.tags_nest = False
+                span += 1
+            elif token.flags & (WORD | END):
+                token.nesting = nesting
+                continue
+            else:
+                code = np.int64(codes[token.start])
+                word_follows = tokens[index + 1].flags & WORD and tokens[index + 1].gap == NO_GAP
+                opens, closes = _role(code, stack[depth, 0], stack[depth, 2], word_follows)
+                shape.quotes += token.flags & QUOTE != 0
+                if closes and closes == stack[depth, 0]:
+                    if closes == _ANY_DOUBLE and (code == _STRAIGHT) != (stack[depth, 2] == _STRAIGHT):
+                        shape.quotes_match = False
+                    depth -= 1
+                elif closes:
+                    shape.brackets_pair = False
+                elif opens:
+                    depth += 1
+                    stack[depth, 0], stack[depth, 2] = opens, code
+                    stack[depth, 1] = mix(stack[depth - 1, 1], code if opens == _ANY_SINGLE else opens)
+            nesting = mix(mix(stack[depth, 1] + tag_hash, shape.markup), shape.quotes) - mix(mix(0, 0), 0)
+            token.nesting = nesting
+        shape.brackets_pair &= depth == 0
+        shape.tags_nest &= tag_depth == 0
+
+
+@inner_kernel
+def _role(code: int, awaited: int, opened_by: int, word_follows: bool) -> tuple[int, int]:
+    """The closer that this character asks for and the one that it is, of which at most one is not 0."""
+    if code in (_STRAIGHT, _LEFT, _RIGHT, _LOW):
+        inside = awaited == _ANY_DOUBLE
+        closes = code == _RIGHT or (inside and (code == _STRAIGHT or (code == _LEFT and opened_by == _LOW)))
+        return (0, _ANY_DOUBLE) if closes else (_ANY_DOUBLE, 0)
+    if code in _SINGLES:
+        # Outside a quotation, a mark after a word is an apostrophe.
+        if awaited == _ANY_SINGLE:
+            return 0, _ANY_SINGLE
+        return _ANY_SINGLE if word_follows and code != _RIGHT_SINGLE else 0, 0
+    if code in (_GUILLEMET, _REVERSED_GUILLEMET):  # French opens with the one, German with the other
+        return (0, code) if code == awaited else (_GUILLEMET + _REVERSED_GUILLEMET - code, 0)
+    for index in range(len(_OPENERS)):
+        if code == _OPENERS[index]:
+            return _CLOSERS[index], 0
+        if code == _CLOSERS[index]:
+            return 0, code
+    return 0, 0

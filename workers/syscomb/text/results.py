@@ -1,0 +1,37 @@
+"""Writes results as text or as JSON Lines."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from syscomb.records import Result
+from syscomb.text.files import write_atomically
+
+Format = Literal["text", "jsonl"]
+
+
+def write_results(results: Iterable[Result], path: Path | None, format: Format = "text") -> None:
+    """One line for each result. As text, a line feed inside a result becomes a space."""
+    with write_atomically(path) as stream:
+        for result in results:
+            line = result.text.replace("\n", " ") if format == "text" else _as_json(result)
+            stream.write(line.encode() + b"\n")
+
+
+def _as_json(result: Result) -> str:
+    fields = {
+        "id": result.id,
+        "text": result.text,
+        "status": result.status,
+        "confidence": round(result.confidence, 3),
+        "mode": result.mode,
+        "engines": result.engines,
+        "missing": result.missing,
+        "degraded": result.degraded,
+        "length_offset": result.length_offset,
+        "profile_hash": result.profile_hash,
+        "error": result.error,
+        "words": [word._asdict() for word in result.words],
+    }
+    return json.dumps(fields, ensure_ascii=False)
