@@ -1,0 +1,102 @@
+"""Live traffic through a pipeline whose processes and broker are killed, added and removed meanwhile."""
+
+import random
+import threading
+import time
+from collections import Counter
+from contextlib import closing, suppress
+
+from support.cluster import Cluster, await_ready, free_port, wait_until
+from support.traffic import Feed, Tap
+
+_STAGES = "join", "combine", "finish"
+_DEADLINE_SECONDS = 600  # longer than any outage
+_SPREAD = 40  # requests that start while one's outputs trickle in, so that every crash finds some half joined
+
+
+class _Havoc:
+    def __init__(self, kafka, cluster, profile, models, seed):
+        self._kafka, self._cluster, self._draw = kafka, cluster, random.Random(seed)
+        port = free_port()
+        self._commands = {stage: ("worker", stage, "--profile", profile, "--lane", "live") for stage in _STAGES}
+        self._commands["pool"] = "lm", "serve", *models, "--port", port, "--processes", 1
+        cluster.environment["SYSCOMB_LM_POOL"] = f"127.0.0.1:{port}"
+        self._running = {kind: [cluster.start(*command)] for kind, command in self._commands.items()}
+        self.settle()
+
+    def plan(self, rounds):
+        steps = [(self.kill, kind) for kind in self._commands] + [(self.add_and_remove, stage) for stage in _STAGES]
+        steps = [*steps * rounds, (self.restart, "broker")]
+        self._draw.shuffle(steps)
+        return steps
+
+    def settle(self):
+        await_ready(*(process for processes in self._running.values() for process in processes))
+
+    def kill(self, kind):
+        self._running[kind].pop().kill()
+        self._running[kind].append(self._cluster.start(*self._commands[kind]))
+
+    def add_and_remove(self, stage):
+        self._running[stage].append(self._cluster.start(*self._commands[stage]))
+        self.settle()
+        time.sleep(self._draw.uniform(1, 2))  # the partitions move in a second round
+        self._running[stage].pop(self._draw.randrange(2)).stop()
+
+    def restart(self, _):
+        self._kafka.stop()
+        self._kafka.start()
+
+
+def _send_traffic(feed, segments, gate, draw):
+    """One request per unit of `gate`, with its outputs spread among those of its neighbours."""
+    waiting = []
+    for number, (source, outputs) in enumerate(segments):
+        gate()
+        times = feed.request(f"r{number}", outputs, _DEADLINE_SECONDS, source=source)
+        waiting += [(f"r{number}", engine, text, times) for engine, text in outputs.items()]
+        while len(waiting) > (_SPREAD * len(outputs) if number < len(segments) - 1 else 0):
+            request_id, engine, text, times = waiting.pop(draw.randrange(len(waiting)))
+            feed.output(request_id, engine, text, **times)
+    feed.flush()
+
+
+def run_chaos(kafka, folder, segments, profile, models, *, exactly_once, rounds=1, seed=0, log=lambda line: None):
+    """Count what became of the requests. Traffic is paced so that each fault gets an equal share of it."""
+    settings = {"exactly_once": exactly_once, "session_timeout": 3}
+    with Cluster(kafka.bootstrap, folder, partitions=4, **settings) as cluster:
+        havoc = _Havoc(kafka, cluster, profile, models, seed)
+        feed = cluster.enter_context(closing(Feed(cluster.broker)))
+        fields = "status", "missing", "degraded"
+        tap = cluster.enter_context(
+            closing(Tap(cluster.broker, "results", lambda result: {name: result[name] for name in fields}))
+        )
+        steps = havoc.plan(rounds)
+        share = -(-len(segments) // len(steps))
+        allowance = threading.Semaphore(0)
+
+        def gate():
+            allowance.acquire()
+            time.sleep(4 / share)  # a share lasts about four seconds
+
+        sender = threading.Thread(target=_send_traffic, args=(feed, segments, gate, random.Random(seed)), daemon=True)
+        sender.start()
+        for action, target in steps:
+            allowance.release(share)
+            time.sleep(1)
+            log(f"{action.__name__} {target}, with {len(tap.messages)} results so far")
+            action(target)
+            havoc.settle()
+        sender.join()
+        with suppress(TimeoutError):
+            wait_until(lambda: len(tap.messages) == len(segments), "all results", 120)
+        time.sleep(2)  # for duplicates
+        results = tap.all()
+        return Counter(
+            requests=len(segments),
+            lost=len(segments) - len(tap.messages),
+            failed=sum(result["status"] == "failed" for result in results),
+            joined_short=sum(bool(result["missing"]) for result in results),
+            duplicates=len(results) - len(tap.messages),
+            without_lm=sum("lm" in result["degraded"] for result in results),
+        )

@@ -1,0 +1,151 @@
+"""A real broker and real syscomb processes, for tests and benchmarks."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import ExitStack, suppress
+from http.client import HTTPConnection
+from pathlib import Path
+
+import psutil
+from prometheus_client.parser import text_string_to_metric_families
+
+from syscomb.stream.broker import Broker
+from syscomb.stream.topics import create_topics
+
+ROOT = Path(__file__).parents[2]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_until(condition, what, seconds=90):
+    give_up = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > give_up:
+            raise TimeoutError(f"waited {seconds} s for {what}")
+        time.sleep(0.05)
+    return value
+
+
+def http_get(port, path):
+    """The status and the body, or (None, "") while nothing listens."""
+    connection = HTTPConnection("127.0.0.1", port, timeout=10)
+    try:
+        connection.request("GET", path)
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+    except OSError:
+        return None, ""
+    finally:
+        connection.close()
+
+
+class LocalKafka:
+    """deploy/local-kafka, which can be stopped and started again with its data and its port."""
+
+    def __init__(self, folder, *arguments):
+        port = free_port()
+        self.bootstrap = f"127.0.0.1:{port}"
+        self._command = [sys.executable, ROOT / "deploy/local-kafka", "--dir", folder, "--port", str(port), *arguments]
+
+    def start(self):
+        self._process = subprocess.Popen(self._command, stdout=subprocess.PIPE, text=True)
+        with self._process.stdout:
+            if self.bootstrap not in self._process.stdout.readline():
+                raise RuntimeError("the broker did not start")
+        return self
+
+    def stop(self):
+        self._process.terminate()
+        self._process.wait()
+
+    __enter__ = start
+
+    def __exit__(self, *exception):
+        self.stop()
+
+
+class Process:
+    """A syscomb command that serves metrics and probes."""
+
+    def __init__(self, arguments, environment, folder):
+        self.arguments = arguments
+        self.port = free_port()
+        self._log = folder / f"{'-'.join(map(str, arguments[:2])).replace('/', '')[:24]}-{self.port}.log"
+        with self._log.open("wb") as log:
+            command = [sys.executable, "-m", "syscomb", *map(str, arguments)]
+            port = {"SYSCOMB_METRICS_PORT": str(self.port)} if arguments[0] != "up" else {}
+            self.popen = subprocess.Popen(command, env=environment | port, stderr=log)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def is_ready(self):
+        if self.popen.poll() is not None:
+            raise RuntimeError(f"{self.arguments} ended:\n{self.log}")
+        return (
+            "pipeline is ready" in self.log if self.arguments[0] == "up" else http_get(self.port, "/readyz")[0] == 200
+        )
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        families = text_string_to_metric_families(http_get(self.port, "/metrics")[1])
+        samples = (sample for family in families for sample in family.samples if sample.name == name)
+        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+    def stop(self):
+        self.popen.terminate()
+        return self.popen.wait(40)
+
+    def kill(self):
+        """SIGKILL, for the processes that it started too."""
+        if self.popen.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(self.popen.pid)
+                for process in [*parent.children(recursive=True), parent]:
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+        self.popen.wait()
+
+
+class Cluster(ExitStack):
+    """Topics under a prefix of their own, and processes that end with it. `settings` become SYSCOMB_ variables."""
+
+    def __init__(self, bootstrap, folder, partitions=3, **settings):
+        super().__init__()
+        self.folder = Path(folder)
+        self.broker = Broker(bootstrap, f"t{uuid.uuid4().hex[:8]}.")
+        settings = {"bootstrap": bootstrap, "prefix": self.broker.prefix, **settings}
+        self.environment = os.environ | {f"SYSCOMB_{name.upper()}": str(value) for name, value in settings.items()}
+        if partitions:
+            create_topics(self.broker, partitions)
+
+    def start(self, *arguments):
+        process = Process(arguments, self.environment, self.folder)
+        self.callback(process.kill)
+        return process
+
+    def start_workers(self, *arguments, stages=("join", "combine", "finish")):
+        workers = {stage: self.start("worker", stage, *arguments) for stage in stages}
+        await_ready(*workers.values())
+        return workers
+
+    def run(self, *arguments, check=True):
+        command = [sys.executable, "-m", "syscomb", *map(str, arguments)]
+        done = subprocess.run(command, env=self.environment, capture_output=True, timeout=900)
+        done.stderr = done.stderr.decode()
+        if check and done.returncode:
+            raise RuntimeError(f"{arguments} failed:\n{done.stderr}")
+        return done
+
+
+def await_ready(*processes):
+    # Long enough for the kernels to be compiled for the first time.
+    wait_until(lambda: all(process.is_ready() for process in processes), "the processes to be ready", 400)

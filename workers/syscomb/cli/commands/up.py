@@ -1,0 +1,56 @@
+"""`syscomb up`"""
+
+import os
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from syscomb.cli.app import app
+from syscomb.cli.queue_options import (
+    DEFAULT_PARTITIONS,
+    Partitions,
+    Replicas,
+    RunOptions,
+    StageOptions,
+    broker_options,
+    start_log,
+    with_groups,
+)
+
+if TYPE_CHECKING:
+    from syscomb.stream.broker import Broker
+
+
+@app.command()
+@with_groups(options=StageOptions, run=RunOptions, broker=broker_options)
+def up(
+    options: StageOptions,
+    run: RunOptions,
+    broker: "Broker",
+    partitions: Partitions = DEFAULT_PARTITIONS,
+    replicas: Replicas = None,
+) -> None:
+    """Run the whole pipeline on this machine: topics, an LM pool if a profile needs one, and the three workers.
+
+    Join, combine, finish and the pool serve their metrics on --metrics-port and the three ports after it.
+    """
+    from syscomb.models import lm_files
+    from syscomb.profile import load_profile
+    from syscomb.stream.profiles import name_profiles
+    from syscomb.stream.supervisor import Supervisor
+    from syscomb.stream.topics import create_topics
+
+    start_log("up")
+    profiles = options.profile or []
+    models = {str(model) for path in name_profiles(profiles).values() for model in lm_files(load_profile(path))}
+    create_topics(broker, partitions, replicas)
+
+    # Settings go by variable, which keeps secrets out of the list of processes.
+    settings = {**asdict(broker), **asdict(run), **asdict(options), "profile": None}
+    settings["lm_pool"] = ",".join(options.lm_pool or []) or None
+    variables = {f"SYSCOMB_{name.upper()}": str(value) for name, value in settings.items() if value is not None}
+    inherited = {name: value for name, value in os.environ.items() if name != "SYSCOMB_LANE"}
+    with Supervisor(inherited | variables, run.metrics_host, run.metrics_port) as supervisor:
+        if models and not options.lm_pool:
+            supervisor.start_pool(sorted(models))
+        supervisor.start_workers(profiles)
+        supervisor.watch()

@@ -1,0 +1,68 @@
+"""`syscomb worker`"""
+
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from syscomb.cli.app import app
+from syscomb.cli.queue_options import RunOptions, StageOptions, broker_options, start_log, with_groups
+from syscomb.errors import SyscombError
+
+if TYPE_CHECKING:
+    from syscomb.stream.broker import Broker
+    from syscomb.stream.profiles import Profiles
+    from syscomb.stream.stage import Lane, Stage
+
+
+@app.command()
+@with_groups(options=StageOptions, run=RunOptions, broker=broker_options)
+def worker(
+    stage: Annotated[Literal["join", "combine", "finish"], typer.Argument(help="The stage to run.")],
+    options: StageOptions,
+    run: RunOptions,
+    broker: "Broker",
+    lane: Annotated[
+        Literal["live", "job"] | None, typer.Option(envvar="SYSCOMB_LANE", help="By default both, live first.")
+    ] = None,
+) -> None:
+    """Run one stage of the Kafka pipeline. Start more of the same to share its work."""
+    from syscomb.stream.session import Delivery
+    from syscomb.stream.worker import run_worker
+
+    if (stage, lane) == ("join", "job"):
+        raise SyscombError("jobs skip the join, so it has no job lane; leave --lane out")
+    start_log(stage)
+    profiles, stages = (
+        _join(options) if stage == "join" else _two_lanes(stage, [lane] if lane else ["live", "job"], options)
+    )
+    delivery = Delivery(run.exactly_once, run.session_timeout)
+    run_worker(broker, stages, delivery, (run.metrics_host, run.metrics_port), profiles.refresh)
+
+
+def _join(options: StageOptions) -> "tuple[Profiles, list[Stage]]":
+    from syscomb.stream.join import Join, JoinSettings
+    from syscomb.stream.profiles import Profiles
+
+    profiles = Profiles(options.profile or [], lambda profile: list(profile.engines))
+    settings = JoinSettings(round(options.deadline * 1000), round(options.horizon * 1000), options.quorum)
+    return profiles, [Join(settings, lambda name: profiles.get(name) or ())]
+
+
+def _two_lanes(stage: str, lanes: "list[Lane]", options: StageOptions) -> "tuple[Profiles, list[Stage]]":
+    from syscomb.stream.combine import Decoders, JobCombine, LiveCombine
+    from syscomb.stream.finish import Finishers, JobFinish, LiveFinish
+    from syscomb.stream.profiles import Profiles
+    from syscomb.stream.scorers import Scorers
+
+    scorers = Scorers(stage, options.lm_pool or [], options.lm_key, options.lm_timeout)
+    if stage == "combine":
+        decoders = Profiles(options.profile or [], partial(Decoders, lanes, scorers))
+        return decoders, [
+            LiveCombine(decoders, options.adapt_length) if lane == "live" else JobCombine(decoders) for lane in lanes
+        ]
+    finishers = Profiles(options.profile or [], partial(Finishers, lanes, scorers))
+    return finishers, [
+        LiveFinish(finishers, options.adapt_length) if lane == "live" else JobFinish(finishers, options.chunk_timeout)
+        for lane in lanes
+    ]

@@ -1,0 +1,138 @@
+"""The options of the commands that use Kafka, in groups that several commands share."""
+
+import inspect
+import logging
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from syscomb.text.display import printable
+
+if TYPE_CHECKING:
+    from syscomb.stream.broker import Broker
+
+_KAFKA, _RUNNING, _STAGES = "Kafka", "Running", "Stages"
+
+
+def _setting(name: str, summary: str, panel: str, **limits: Any) -> Any:
+    return typer.Option(envvar=f"SYSCOMB_{name}", help=summary, rich_help_panel=panel, **limits)
+
+
+def with_groups(**groups: Callable[..., object]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Replace each named parameter of a command by its group's options. The command gets what the group returns."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+        own = [entry for name, entry in inspect.signature(command).parameters.items() if name not in groups]
+        added = [entry for parameters in members.values() for entry in parameters.values()]
+        parameters = [entry.replace(kind=inspect.Parameter.KEYWORD_ONLY) for entry in [*own, *added]]
+
+        @wraps(command)
+        def run(**values: object) -> None:
+            built = {name: groups[name](**{key: values.pop(key) for key in members[name]}) for name in groups}
+            command(**values, **built)
+
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {entry.name: entry.annotation for entry in parameters}
+        return run
+
+    return decorate
+
+
+def broker_options(
+    bootstrap: Annotated[str, _setting("BOOTSTRAP", "Brokers, as HOST:PORT with commas between.", _KAFKA)] = "",
+    prefix: Annotated[str, _setting("PREFIX", "Starts the name of every topic and group.", _KAFKA)] = "syscomb.",
+    security_protocol: Annotated[
+        str, _setting("SECURITY_PROTOCOL", "PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL.", _KAFKA)
+    ] = "PLAINTEXT",
+    ssl_cafile: Annotated[str | None, _setting("SSL_CAFILE", "The brokers' CA, in PEM.", _KAFKA)] = None,
+    ssl_certfile: Annotated[str | None, _setting("SSL_CERTFILE", "A client certificate, in PEM.", _KAFKA)] = None,
+    ssl_keyfile: Annotated[
+        str | None, _setting("SSL_KEYFILE", "Its key, whose password is SYSCOMB_SSL_PASSWORD.", _KAFKA)
+    ] = None,
+    sasl_mechanism: Annotated[
+        str, _setting("SASL_MECHANISM", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.", _KAFKA)
+    ] = "PLAIN",
+    sasl_username: Annotated[
+        str | None, _setting("SASL_USERNAME", "Its password is SYSCOMB_SASL_PASSWORD.", _KAFKA)
+    ] = None,
+) -> "Broker":
+    """Passwords have no flag, since anyone on the machine can list a process's arguments."""
+    given = dict(locals())
+    from syscomb.stream.broker import Broker
+
+    # kafka-python's log can quote records, and whatever matters in it also arrives as an exception.
+    logging.getLogger("kafka").propagate = False
+    return Broker.from_environment(**given)
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """For every process that serves in a consumer group."""
+
+    exactly_once: Annotated[
+        bool, _setting("EXACTLY_ONCE", "Write output and offsets in one transaction.", _RUNNING)
+    ] = False
+    session_timeout: Annotated[
+        float, _setting("SESSION_TIMEOUT", "Seconds until a dead worker's partitions move.", _RUNNING, min=1)
+    ] = 10.0
+    metrics_host: Annotated[str, _setting("METRICS_HOST", "For /metrics, /healthz, /readyz.", _RUNNING)] = "127.0.0.1"
+    metrics_port: Annotated[
+        int, _setting("METRICS_PORT", "0 picks a free port, and logs it.", _RUNNING, min=0, max=65535)
+    ] = 0
+
+
+@dataclass(frozen=True)
+class StageOptions:
+    """For `worker` and `up`. Each stage takes those that concern it."""
+
+    profile: Annotated[
+        list[str] | None, _setting("PROFILE", "PATH or NAME=PATH; repeats. The first is the default.", _STAGES)
+    ] = None
+    deadline: Annotated[
+        float, _setting("DEADLINE", "Seconds to wait, for a request that names no deadline.", _STAGES, min=0, max=3600)
+    ] = 2.0
+    quorum: Annotated[
+        int | None, _setting("QUORUM", "Go ahead once this many engines have translated.", _STAGES, min=1)
+    ] = None
+    horizon: Annotated[
+        float, _setting("HORIZON", "Seconds past its deadline that a request is remembered.", _STAGES, min=0)
+    ] = 30.0
+    adapt_length: Annotated[
+        bool, _setting("ADAPT_LENGTH", "Steer live results' length by the recent ones.", _STAGES)
+    ] = False
+    chunk_timeout: Annotated[
+        float, _setting("CHUNK_TIMEOUT", "Seconds to wait for more of a job's chunk.", _STAGES, min=0)
+    ] = 900.0
+    lm_pool: Annotated[list[str] | None, _setting("LM_POOL", "HOST:PORT of an LM pool; repeats.", _STAGES)] = None
+    lm_key: Annotated[str | None, _setting("LM_KEY", "The pool's secret; best given by variable.", _STAGES)] = None
+    lm_timeout: Annotated[
+        float, _setting("LM_TIMEOUT", "Seconds until a live result goes on without the LM.", _STAGES, min=0.001)
+    ] = 0.25
+
+
+Partitions = Annotated[
+    int, _setting("PARTITIONS", "Per new topic; the most workers that a stage can use.", _KAFKA, min=1)
+]
+Replicas = Annotated[int | None, _setting("REPLICAS", "Per new topic; by default the cluster's choice.", _KAFKA, min=1)]
+DEFAULT_PARTITIONS = 6
+
+JobTimeout = Annotated[float, typer.Option("--timeout", min=0, help="Give up after this many seconds with no result.")]
+AllowFailed = Annotated[bool, typer.Option("--allow-failed", help="Write a segment that failed as an empty line.")]
+DEFAULT_JOB_TIMEOUT = 300.0
+
+
+class _OneLine(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
+
+
+def start_log(process_name: str) -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_OneLine(f"%(asctime)s {process_name.replace('%', '%%')} %(levelname)s %(message)s"))
+    logging.getLogger("syscomb").addHandler(handler)
+    logging.getLogger("syscomb").setLevel(logging.INFO)

@@ -1,0 +1,132 @@
+"""Where Kafka is, how to sign in, and clients with the settings that this pipeline relies on."""
+
+import logging
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.errors import KafkaError
+
+from syscomb.errors import SyscombError
+
+MAX_RECORD_BYTES = 8 * 2**20  # holds the per-word details of a segment at limits.MAX_SEGMENT_BYTES
+CONNECT_SECONDS = 10
+
+_PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
+_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
+
+
+class BrokerUnreachableError(SyscombError):
+    """No bootstrap address let us in."""
+
+
+class _LastFailure(logging.Handler):
+    """kafka-python raises one timeout for a closed port, a wrong CA and a wrong password. Only its log tells which."""
+
+    cause = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if str(record.msg).startswith("Bootstrap connection to") and isinstance(record.args, tuple):
+            cause = str(record.args[1])
+            # A broker that refuses a login also hangs up, and sometimes that is noticed first.
+            self.cause = self.cause if self.cause and "socket disconnected" in cause else cause
+
+
+@dataclass(frozen=True, slots=True)
+class Broker:
+    """Each field is also a variable: `sasl_password` is SYSCOMB_SASL_PASSWORD."""
+
+    bootstrap: str = ""
+    prefix: str = "syscomb."
+    security_protocol: str = "PLAINTEXT"
+    ssl_cafile: str | None = None
+    ssl_certfile: str | None = None
+    ssl_keyfile: str | None = None
+    ssl_password: str | None = field(default=None, repr=False)
+    sasl_mechanism: str = "PLAIN"
+    sasl_username: str | None = None
+    sasl_password: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def from_environment(cls, **given: str | None) -> Self:
+        """What is not given comes from its variable."""
+        found = {entry.name: os.environ.get(f"SYSCOMB_{entry.name.upper()}") for entry in fields(cls)}
+        return cls(**{name: value for name, value in [*found.items(), *given.items()] if value is not None})
+
+    def __post_init__(self) -> None:
+        if not self.bootstrap:
+            raise SyscombError("no Kafka broker is named; set SYSCOMB_BOOTSTRAP or --bootstrap to HOST:PORT")
+        for value, known in (self.security_protocol, _PROTOCOLS), (self.sasl_mechanism, _MECHANISMS):
+            if value not in known:
+                raise SyscombError(f"{value} is not supported; choose from {', '.join(known)}")
+        if self.security_protocol.startswith("SASL") and not (self.sasl_username and self.sasl_password):
+            raise SyscombError(f"{self.security_protocol} needs SYSCOMB_SASL_USERNAME and SYSCOMB_SASL_PASSWORD")
+        for path in self.ssl_cafile, self.ssl_certfile, self.ssl_keyfile:
+            if path and not os.access(path, os.R_OK):
+                raise SyscombError(f"{path}: cannot be read; check the path")
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        """For clients and tools, which have no loop that would try again."""
+        try:
+            yield
+        except KafkaError as error:
+            raise SyscombError(f"Kafka at {self.bootstrap} failed: {error}; check the broker and your ACLs") from None
+
+    def admin(self) -> KafkaAdminClient:
+        return self._connect(KafkaAdminClient)
+
+    def consumer(self, **settings: Any) -> KafkaConsumer:
+        defaults = {
+            "enable_auto_commit": False,
+            "allow_auto_create_topics": False,
+            "auto_offset_reset": "earliest",
+            "isolation_level": "read_committed",
+            "fetch_max_bytes": 4 * 2**20,
+            "fetch_max_wait_ms": 250,
+        }
+        return self._connect(KafkaConsumer, **(defaults | settings))
+
+    def producer(self, **settings: Any) -> KafkaProducer:
+        return self._connect(
+            KafkaProducer,
+            allow_auto_create_topics=False,
+            max_request_size=MAX_RECORD_BYTES,
+            max_block_ms=CONNECT_SECONDS * 1000,
+            **settings,
+        )
+
+    def _connect(self, client_type: type, **settings: Any) -> Any:
+        failure, log = _LastFailure(), logging.getLogger("kafka.net.manager")
+        log.addHandler(failure)
+        try:
+            return client_type(
+                bootstrap_servers=self.bootstrap.split(","),
+                bootstrap_timeout_ms=CONNECT_SECONDS * 1000,
+                reconnect_backoff_max_ms=1000,
+                socket_options=[
+                    (socket.IPPROTO_TCP, socket.TCP_NODELAY, 1),
+                    (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
+                ],
+                security_protocol=self.security_protocol,
+                ssl_cafile=self.ssl_cafile,
+                ssl_certfile=self.ssl_certfile,
+                ssl_keyfile=self.ssl_keyfile,
+                ssl_password=self.ssl_password,
+                sasl_mechanism=self.sasl_mechanism,
+                sasl_plain_username=self.sasl_username,
+                sasl_plain_password=self.sasl_password,
+                **({} if client_type is KafkaAdminClient else {"metrics_enabled": False}),
+                **settings,
+            )
+        except (KafkaError, ValueError) as error:
+            cause = failure.cause or error
+            raise BrokerUnreachableError(
+                f"cannot connect to Kafka at {self.bootstrap} ({cause}); check the address, TLS and SASL"
+            ) from None
+        finally:
+            log.removeHandler(failure)

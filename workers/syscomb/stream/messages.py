@@ -1,0 +1,264 @@
+"""The messages on the queue: msgpack maps with a version and a type. schemas/ is written from these classes."""
+
+import time
+from functools import cache
+from typing import Annotated, Any, Literal, NotRequired
+
+import msgpack
+from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from syscomb.errors import SyscombError
+from syscomb.limits import CHUNK_SEGMENTS
+from syscomb.records import Mode, Preset, Status
+
+VERSION = 1
+MAX_NAME_LENGTH = 256
+
+Message = dict[str, Any]
+Reason = Literal["malformed", "version", "oversize", "expired", "profile", "stage"]
+
+_Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+_Count = Annotated[int, Field(ge=0, lt=2**53)]
+_Time = Annotated[_Count, Field(description="Milliseconds since the Unix epoch")]
+_Metadata = Annotated[dict[str, Any], Field(description="The caller's; comes back on the result")]
+
+
+class BadRecordError(SyscombError):
+    """A record that belongs in the dead letters. `salvage` is the map that it held, unchecked, if it held one."""
+
+    def __init__(self, reason: Reason, cause: str, salvage: Message | None = None) -> None:
+        super().__init__(cause)
+        self.reason = reason
+        self.salvage = salvage or {}
+
+
+class NBestEntry(TypedDict):
+    text: str
+    score: NotRequired[FiniteFloat | None]
+
+
+_NBest = Annotated[list[NBestEntry], Field(min_length=1, description="Best first")]
+
+
+class RequestOptions(TypedDict, total=False):
+    mode: Mode | None
+    preset: Preset | None
+    required: list[str] | None
+    forbidden: list[str] | None
+    max_length: Annotated[_Count, Field(description="Characters")] | None
+    protect: Annotated[list[str], Field(description="Regular expressions whose matches stay whole")] | None
+
+
+class JobPosition(TypedDict):
+    """Where a segment, or the first of a batch, stands in its job."""
+
+    id: _Name
+    index: Annotated[_Count, Field(description=f"From 0. Its chunk is index div {CHUNK_SEGMENTS}")]
+    chunk_size: Annotated[int, Field(ge=1, le=CHUNK_SEGMENTS, description="Segments in this chunk")]
+    profile_hash: _Name
+    adapt_length: NotRequired[bool | None]
+
+
+class _Versioned(TypedDict):
+    v: Literal[1]
+
+
+class _RequestFields(_Versioned, total=False):
+    created: _Time | None
+    deadline: _Time | None
+    source: str | None
+    profile: _Name | None
+    options: RequestOptions | None
+    engines: Annotated[list[_Name], Field(description="Those whose outputs are expected")] | None
+    quorum: Annotated[int, Field(ge=1, description="Go ahead once this many engines have translated")] | None
+    metadata: _Metadata | None
+
+
+REQUEST_FIELDS = ("created", "deadline", "source", "profile", "options", "engines", "quorum", "metadata")
+
+
+class _Request(_RequestFields):
+    """Asks the engines for a translation, and tells the join what to wait for."""
+
+    type: Literal["request"]
+    id: _Name
+
+
+class _Output(_RequestFields):
+    """One engine's answer: text, an n-best list or an error. It should echo the request's other fields."""
+
+    type: Literal["output"]
+    id: _Name
+    engine: _Name
+    text: NotRequired[str | None]
+    score: NotRequired[FiniteFloat | None]
+    nbest: NotRequired[_NBest | None]
+    error: NotRequired[str | None]
+
+
+class _Segment(_RequestFields):
+    """All outputs for one source text."""
+
+    type: Literal["segment"]
+    id: _Name
+    outputs: dict[_Name, str | _NBest]
+    errors: NotRequired[Annotated[dict[_Name, str], Field(description="By engine")] | None]
+    error: NotRequired[Annotated[str, Field(description="Makes this the placeholder of a failed request")] | None]
+    job: NotRequired[JobPosition | None]
+
+
+class BatchedSegment(TypedDict):
+    outputs: dict[str, str | _NBest]
+    id: NotRequired[str | None]
+    source: NotRequired[str | None]
+    options: NotRequired[RequestOptions | None]
+
+
+class _SegmentBatch(_Versioned):
+    """Consecutive segments of one chunk of a job."""
+
+    type: Literal["segment_batch"]
+    job: JobPosition
+    segments: Annotated[list[BatchedSegment], Field(min_length=1)]
+
+
+class SegmentCandidates(TypedDict):
+    id: str | None
+    index: _Count
+    paths: list[tuple[str, float, int, float, bytes, list[dict[str, float]]]]
+    engines: list[str]
+    missing: list[str]
+    agreement: list[float]
+    mode: Mode
+    degraded: list[str]
+    source_length: int
+    source: str | None
+    profile_hash: str
+    error: str | None
+
+
+class _Candidates(_Versioned):
+    """The decoder's paths for one live segment, or for some segments of one chunk. Only workers read it."""
+
+    type: Literal["candidates"]
+    items: Annotated[list[SegmentCandidates], Field(min_length=1)]
+    id: NotRequired[_Name | None]
+    created: NotRequired[_Time | None]
+    profile: NotRequired[_Name | None]
+    metadata: NotRequired[_Metadata | None]
+    job: NotRequired[JobPosition | None]
+
+
+class _ResultFields(TypedDict):
+    id: str | None
+    text: str
+    status: Status
+    confidence: float
+    words: Annotated[
+        list[tuple[int, int, float, int]],
+        Field(description="Start and end in code points, confidence, and bit i set if engines[i] wrote the word"),
+    ]
+    engines: list[str]
+    missing: list[str]
+    mode: Mode
+    degraded: list[str]
+    length_offset: float
+    profile_hash: str
+    error: str | None
+
+
+class _Result(_Versioned, _ResultFields):
+    """The answer to a live request."""
+
+    type: Literal["result"]
+    metadata: NotRequired[_Metadata | None]
+
+
+class BatchedResult(_ResultFields):
+    index: _Count
+
+
+class _ResultBatch(_Versioned):
+    """Results for some segments of one chunk of a job."""
+
+    type: Literal["result_batch"]
+    job: JobPosition
+    results: Annotated[list[BatchedResult], Field(min_length=1)]
+
+
+class _JobEvent(_Versioned):
+    """A step in a job's life, kept beside its results so that it can be resumed and collected."""
+
+    type: Literal["job_event"]
+    id: _Name
+    event: Literal["opened", "resumed", "chunk_sent", "chunk_lost", "sealed"]
+    count: Annotated[_Count, Field(description="The chunk's number; when sealed, the job's number of segments")]
+    detail: Annotated[str, Field(description="The digest of a chunk that was sent, or why one was lost")]
+
+
+class _DeadLetter(_Versioned):
+    """A record that could not be handled."""
+
+    type: Literal["dead_letter"]
+    reason: Reason
+    cause: str
+    topic: str
+    partition: _Count
+    offset: _Count
+    key: bytes | None
+    value: bytes
+    truncated: Annotated[bool, Field(description="Only the start of the key or of the value is kept")]
+
+
+MESSAGE_TYPES: dict[str, Any] = {
+    "request": _Request,
+    "output": _Output,
+    "segment": _Segment,
+    "segment_batch": _SegmentBatch,
+    "candidates": _Candidates,
+    "result": _Result,
+    "result_batch": _ResultBatch,
+    "job_event": _JobEvent,
+    "dead_letter": _DeadLetter,
+}
+
+
+@cache
+def _adapter(kind: str) -> TypeAdapter[Message]:
+    return TypeAdapter(MESSAGE_TYPES[kind])
+
+
+def json_schema(kind: str) -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_adapter(kind).json_schema(), "title": kind}
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def encode(kind: str, fields: Message) -> bytes:
+    return msgpack.packb({"v": VERSION, "type": kind, **fields})
+
+
+def decode(value: bytes | None, *kinds: str) -> Message:
+    """Check a record against the schema of one of `kinds`, and drop the fields that are unknown."""
+    try:
+        message = msgpack.unpackb(value or b"")
+    except ValueError:
+        message = None
+    if not isinstance(message, dict):
+        raise BadRecordError("malformed", "the record is not one msgpack map with UTF-8 strings")
+    if message.get("v") != VERSION:
+        raise BadRecordError("version", f"'v' must be {VERSION}, the only version that this release reads", message)
+    if message.get("type") not in kinds:
+        raise BadRecordError("malformed", f"'type' must be {' or '.join(kinds)} on this topic", message)
+    try:
+        message = _adapter(message["type"]).validate_python(message)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        place = ".".join(map(str, first["loc"]))[:MAX_NAME_LENGTH]
+        raise BadRecordError("malformed", f"{message['type']}.{place}: {first['msg']}", message) from None
+    if message["type"] == "output" and sum(message.get(name) is not None for name in ("text", "nbest", "error")) != 1:
+        raise BadRecordError("malformed", "an output needs exactly one of text, nbest and error", message)
+    return message

@@ -1,0 +1,76 @@
+"""The workers' Prometheus series. docs/monitoring.md explains each."""
+
+from collections.abc import Iterable
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
+
+from syscomb.limits import MAX_ENGINES
+
+disable_created_metrics()
+REGISTRY = CollectorRegistry()
+ProcessCollector(registry=REGISTRY)
+
+_SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 2.5, 5, 10, 30, 60)
+_STAGE = ("stage", "lane")
+
+
+def _counter(name: str, summary: str, *labels: str) -> Counter:
+    return Counter(f"syscomb_{name}", summary, labels, registry=REGISTRY)
+
+
+def _gauge(name: str, summary: str, *labels: str) -> Gauge:
+    return Gauge(f"syscomb_{name}", summary, labels, registry=REGISTRY)
+
+
+def _histogram(name: str, summary: str, *labels: str) -> Histogram:
+    return Histogram(f"syscomb_{name}_seconds", summary, labels, registry=REGISTRY, buckets=_SECONDS)
+
+
+READY = _gauge("ready", "1 while the lane is in its group and reaches the broker", *_STAGE)
+RECORDS = _counter("records", "Records read", *_STAGE)
+BATCH_SECONDS = _histogram("batch", "Time to handle one batch of records", *_STAGE)
+LAG = _gauge("lag_records", "Records not yet read in this worker's partitions", *_STAGE)
+UNACKNOWLEDGED = _gauge("unacknowledged_bytes", "Output that the broker has not yet acknowledged", *_STAGE)
+REBALANCES = _counter("rebalances", "Times that partitions were gained or lost", *_STAGE)
+COMMIT_FAILURES = _counter("commit_failures", "Offset commits that were refused", *_STAGE)
+RECONNECTS = _counter("reconnects", "Times that a Kafka error made the lane start again from its last commit", *_STAGE)
+DEAD_LETTERS = _counter("dead_letters", "Records sent to the dead letters", *_STAGE, "reason")
+
+JOINS = _counter("joins", "Requests closed", "outcome")
+OPEN_REQUESTS = _gauge("open_requests", "Requests that wait for outputs", "stage")
+OUTPUTS = _counter("engine_outputs", "What became of each output that came or was expected", "engine", "outcome")
+MISROUTED = _counter("misrouted", "Inbox records that were in the wrong partition", "engine")
+SKIPPED_REQUESTS = _counter("engine_skipped", "Requests that were past their deadline when read", "engine")
+
+SEGMENTS = _counter("segments", "Segments decoded", "lane")
+AGREEMENT = _counter("engine_agreement", "Sum over votes of an engine's similarity to the result, 0 to 1", "engine")
+VOTES = _counter("engine_votes", "Segments on which an engine voted", "engine")
+UNKNOWN_ENGINES = _counter("unknown_engine_votes", "Votes of engines that the profile does not name", "lane")
+
+RESULTS = _counter("results", "Results published", "lane", "status")
+END_TO_END_SECONDS = _histogram("end_to_end", "From a request's creation to its result", "lane")
+LENGTH_OFFSET = _gauge("length_offset", "The word-count offset that was last applied", "lane")
+CHUNKS_LOST = _counter("chunks_lost", "Chunks of jobs that were given up", "stage")
+
+LM_SECONDS = _histogram("lm", "Time for one batch of language-model scores", *_STAGE)
+LM_FALLBACKS = _counter("lm_fallbacks", "Live segments that went on without the language model", "stage")
+LM_WAITS = _counter("lm_waits", "Times that a job's batch was put back to wait for the LM pool", "stage")
+PROFILE_STALE = _gauge("profile_stale", "1 if the file changed but could not be loaded", "profile")
+
+_configured_engines: set[str] = set()
+_other_engines: set[str] = set()
+
+
+def name_engines(engines: Iterable[str]) -> None:
+    """Give a profile's engines labels of their own."""
+    _configured_engines.update(engines)
+
+
+def engine_label(engine: str) -> str:
+    """Anyone can invent an engine, so only the first few that no profile names get their own series."""
+    if engine in _configured_engines or engine in _other_engines:
+        return engine
+    if len(_other_engines) >= MAX_ENGINES:
+        return "other"
+    _other_engines.add(engine)
+    return engine
