@@ -148,8 +148,10 @@ def test_the_headline_rule(model):
 
 
 def test_the_headline_rule_follows_the_training_text(model, tmp_path):
-    pairs = [("Storm Closes Harbour", None), ("The harbour is closed.", None)]
-    assert train_case_model(pairs, tmp_path / "titles").title_headlines
+    pairs = [("The Harbour Is Closed for Days", None), ("The harbour is closed for now.", None)]
+    titled = train_case_model(pairs, tmp_path / "titles")
+    assert titled.title_headlines
+    assert titled.minor_words == {"the", "for", "now"}
     assert not train_case_model(pairs, tmp_path / "titles", title_headlines=False).title_headlines
     assert not model.title_headlines
 

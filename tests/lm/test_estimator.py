@@ -150,6 +150,12 @@ def test_the_command_tokenises_as_asked(tmp_path, flags, words):
     assert {ngram[0] for ngram in read_arpa(tmp_path / "model.arpa")} == {"<s>", "</s>", "<unk>", *words}
 
 
+def test_tokenize_prints_the_form_that_the_docs_promise():
+    text = "“Don’t pay $1,250.75,” said the U.S. envoy.\n\n"
+    done = subprocess.run([*SYSCOMB, "lm", "tokenize", "-"], input=text.encode(), capture_output=True)
+    assert done.stdout == b'" don\'t pay $ 1,250.75 , " said the u.s . envoy .\n\n'
+
+
 @pytest.mark.parametrize(
     ("text", "flags", "cause"),
     [

@@ -1,6 +1,7 @@
 """Trains a case model and its cased language model, in one pass over the text."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,6 +41,7 @@ class _Sample:
     def __init__(self) -> None:
         self.pieces = Pieces()
         self.headlines = self.title_headlines = 0
+        self.in_titles: Counter[str] = Counter()  # the tokens of Title Case headlines, after the first
 
     def collect(self, pairs: Iterable[tuple[str, str | None]]) -> Iterator[list[str]]:
         """Yields the texts in batches, as it reads them."""
@@ -62,6 +64,7 @@ class _Sample:
             major = [token.text for token in tokens if len(token.text) > _MINOR_LETTERS + 1 and token.text.isalpha()]
             if len(major) > 1 and not any(map(str.islower, major)):
                 self.title_headlines += 1
+                self.in_titles.update(token.text for token in tokens[1:])
                 return
         self.pieces.add(tokens, source)
 
@@ -104,7 +107,8 @@ def train_case_model(
             title_headlines = 2 * sample.title_headlines > sample.headlines
         weights = _fit(attributes, tags)
         lm_path = lm.resolve() if lm else draft.replace(folder / draft.name)
-        model = CaseModel(lexicon, weights, title_headlines, _minor_words(attributes), lm_path, lm_fingerprint)
+        minor_words = _minor_words(attributes, sample.in_titles)
+        model = CaseModel(lexicon, weights, title_headlines, minor_words, lm_path, lm_fingerprint)
         write_case_model(model, stream, folder)
     return model
 
@@ -114,9 +118,11 @@ def _tags(pieces: Pieces) -> Array:
     return np.array(tags, np.int8)[np.asarray(pieces.ids)]
 
 
-def _minor_words(attributes: Attributes) -> frozenset[str]:
-    common = np.argsort(-np.bincount(attributes.ids[attributes.cased]), kind="stable")[:_MINOR_RANK]
-    return frozenset(word for index in common if len(word := attributes.words[index]) <= _MINOR_LETTERS)
+def _minor_words(attributes: Attributes, in_titles: Counter[str]) -> frozenset[str]:
+    """The short common words, but for those that the text's own Title Case headlines mostly capitalise."""
+    ranked = np.argsort(-np.bincount(attributes.ids[attributes.cased]), kind="stable")[:_MINOR_RANK]
+    short = (word for index in ranked if len(word := attributes.words[index]) <= _MINOR_LETTERS and has_case(word))
+    return frozenset(word for word in short if in_titles[word] >= in_titles[word.title()])
 
 
 def _fit(attributes: Attributes, tags: Array) -> Array:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from syscomb.cli import options
 from syscomb.cli.app import case_app
 from syscomb.lm.batches import batches
 from syscomb.text.files import read_in_step, write_atomically
@@ -17,10 +18,10 @@ _BATCH_CHARACTERS = 32_000
 def restore(
     text: Annotated[Path, typer.Argument(metavar="TEXT", help="Lower-cased lines, or - for standard input.")],
     model: Annotated[Path, typer.Option(help="From `syscomb case train`.")],
-    source: Annotated[Path | None, typer.Option(help="The text that was translated, line by line.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Standard output by default.")] = None,
-    lm_pool: Annotated[list[str] | None, typer.Option(envvar="SYSCOMB_LM_POOL", help="HOST:PORT; repeatable.")] = None,
-    lm_key: Annotated[str | None, typer.Option(envvar="SYSCOMB_LM_KEY", help="The pool's key.")] = None,
+    source: options.Source = None,
+    output: options.OutputPath = None,
+    lm_pool: options.LmPool = None,
+    lm_key: options.LmKey = None,
 ) -> None:
     """Put capitals back into lower-cased text. Words that have a capital stay as they are."""
     from syscomb.finish.case_model import load_case_model, restore_texts

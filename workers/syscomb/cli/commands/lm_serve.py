@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from syscomb.cli import options
 from syscomb.cli.app import lm_app
 from syscomb.cli.console import note
 from syscomb.cli.queue_options import start_log
@@ -22,10 +23,7 @@ def serve(
         int | None,
         typer.Option(envvar="SYSCOMB_LM_PROCESSES", min=1, max=512, help="By default one per core, up to 8."),
     ] = None,
-    lm_key: Annotated[
-        str | None,
-        typer.Option(envvar="SYSCOMB_LM_KEY", help="The secret shared with clients; best given by variable."),
-    ] = None,
+    lm_key: options.LmKey = None,
     metrics_host: Annotated[
         str, typer.Option(envvar="SYSCOMB_METRICS_HOST", help="For /metrics, /healthz, /readyz.")
     ] = "127.0.0.1",

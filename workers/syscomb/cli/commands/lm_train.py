@@ -2,26 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from enum import StrEnum
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from syscomb.cli.app import lm_app
 from syscomb.cli.console import note, progress_bar
 from syscomb.errors import SyscombError
-from syscomb.lm.batches import batches
 from syscomb.text.files import read_lines
 
-_TOKENISED_CHARACTERS = 16_000  # at once
 _SLACK_BYTES = 3 << 20  # numpy's code is paged in as it runs, and the allocator holds some memory back
-
-
-class _Smoothing(StrEnum):
-    KNESER_NEY = "kneser-ney"
-    ABSOLUTE = "absolute"
 
 
 def _parse_size(size: str) -> int:
@@ -37,20 +29,14 @@ def _parse_cutoffs(cutoffs: str) -> tuple[int, ...]:
     return tuple(map(int, cutoffs.split(",")))
 
 
-def _tokenised(lines: Iterator[str], cased: bool) -> Iterator[str]:
-    from syscomb.text.tokens import lm_sentences
-
-    lm_sentences([""], cased=cased)  # load the kernels now, so that the budget counts their memory
-    texts = batches(lines, lambda line: (len(line) + 1) / _TOKENISED_CHARACTERS)
-    return chain.from_iterable(lm_sentences(batch, cased=cased) for batch in texts)
-
-
 @lm_app.command("train")
 def train(
     texts: Annotated[list[Path], typer.Argument(metavar="TEXT...", help="One sentence a line; .gz and - work too.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The ARPA file; compressed if it ends in .gz.")],
     order: Annotated[int, typer.Option(help="The longest n-gram, 2 to 6.")] = 5,
-    smoothing: Annotated[_Smoothing, typer.Option(help="Both are modified: three discounts.")] = _Smoothing.KNESER_NEY,
+    smoothing: Annotated[
+        Literal["kneser-ney", "absolute"], typer.Option(help="Each with three discounts.")
+    ] = "kneser-ney",
     vocabulary: Annotated[int | None, typer.Option(min=1, help="Keep only so many words, the most frequent.")] = None,
     cutoffs: Annotated[str, typer.Option(help="Drop n-grams seen this often or less; by order, as in 0,0,1.")] = "0",
     cased: Annotated[
@@ -70,10 +56,12 @@ def train(
 
     sentences: Iterator[str] = chain.from_iterable(map(read_lines, texts))
     if not as_is:
-        sentences = _tokenised(sentences, cased)
+        from syscomb.lm.training_text import tokenised  # only now: numba takes much of a small budget
+
+        sentences = tokenised(sentences, cased=cased)
     settings = LmSettings(
         order=order,
-        smoothing=smoothing.value,
+        smoothing=smoothing,
         vocabulary=vocabulary,
         cutoffs=_parse_cutoffs(cutoffs),
         memory=_parse_size(memory),
