@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from operator import itemgetter
 
 from support.cluster import Cluster, await_ready, free_port, wait_until
 from support.traffic import Feed, Tap
@@ -24,8 +25,8 @@ class _Havoc:
         self._running = {kind: [cluster.start(*command)] for kind, command in self._commands.items()}
         self.settle()
 
-    def plan(self, rounds):
-        steps = [(self.kill, kind) for kind in self._commands] + [(self.add_and_remove, stage) for stage in _STAGES]
+    def plan(self, rounds, resized):
+        steps = [(self.kill, kind) for kind in self._commands] + [(self.add_and_remove, stage) for stage in resized]
         steps = [*steps * rounds, (self.restart, "broker")]
         self._draw.shuffle(steps)
         return steps
@@ -61,17 +62,19 @@ def _send_traffic(feed, segments, gate, draw):
     feed.flush()
 
 
-def run_chaos(kafka, folder, segments, profile, models, *, exactly_once, rounds=1, seed=0, log=lambda line: None):
+def run_chaos(
+    kafka, folder, segments, profile, models, *, exactly_once, rounds=1, resized=_STAGES, seed=0, log=lambda line: None
+):
     """Count what became of the requests. Traffic is paced so that each fault gets an equal share of it."""
     settings = {"exactly_once": exactly_once, "session_timeout": 3}
     with Cluster(kafka.bootstrap, folder, partitions=4, **settings) as cluster:
         havoc = _Havoc(kafka, cluster, profile, models, seed)
         feed = cluster.enter_context(closing(Feed(cluster.broker)))
-        fields = "status", "missing", "degraded"
-        tap = cluster.enter_context(
-            closing(Tap(cluster.broker, "results", lambda result: {name: result[name] for name in fields}))
+        tap = cluster.enter_context(closing(Tap(cluster.broker, "results", itemgetter("status", "degraded"))))
+        joined = cluster.enter_context(
+            closing(Tap(cluster.broker, "segments", lambda segment: len(segment["outputs"])))
         )
-        steps = havoc.plan(rounds)
+        steps = havoc.plan(rounds, resized)
         share = -(-len(segments) // len(steps))
         allowance = threading.Semaphore(0)
 
@@ -95,8 +98,8 @@ def run_chaos(kafka, folder, segments, profile, models, *, exactly_once, rounds=
         return Counter(
             requests=len(segments),
             lost=len(segments) - len(tap.messages),
-            failed=sum(result["status"] == "failed" for result in results),
-            joined_short=sum(bool(result["missing"]) for result in results),
+            failed=sum(status == "failed" for status, _ in results),
+            joined_short=sum(count < len(segments[0][1]) for count in joined.all()),
             duplicates=len(results) - len(tap.messages),
-            without_lm=sum("lm" in result["degraded"] for result in results),
+            without_lm=sum("lm" in degraded for _, degraded in results),
         )

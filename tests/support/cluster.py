@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -64,6 +64,16 @@ class LocalKafka:
     def stop(self):
         self._process.terminate()
         self._process.wait()
+
+    @contextmanager
+    def frozen(self):
+        """The broker keeps its connections, but answers nothing."""
+        (java,) = psutil.Process(self._process.pid).children()
+        java.suspend()
+        try:
+            yield
+        finally:
+            java.resume()
 
     __enter__ = start
 

@@ -26,13 +26,12 @@ _COMMIT_SECONDS = 0.5
 _PROBE_SECONDS = 3.0
 _PROBE_TIMEOUT_MS = 1000
 _DRAIN_SECONDS = 5.0
-_TRANSACTION_TIMEOUT_MS = 15_000  # how long a killed worker's transaction can hold its readers up
 
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
     exactly_once: bool = False
-    session_timeout: float = 10.0  # seconds of silence after which a worker's partitions move
+    session_timeout: float = 10.0  # seconds of silence after which a worker's partitions move, and its transaction ends
 
 
 @dataclass(slots=True)
@@ -49,6 +48,7 @@ class Session(AsyncConsumerRebalanceListener):
     def __init__(self, broker: Broker, stage: Stage, delivery: Delivery, stop: threading.Event) -> None:
         self._stage = stage
         self._exactly_once = delivery.exactly_once
+        self._timeout_ms = int(delivery.session_timeout * 1000)
         self._stop = stop
         self._labels = stage.name, stage.lane
         self._topics = topics.describe_topics(broker, {stage.reads, *stage.writes, topics.DEAD_LETTERS})
@@ -65,7 +65,7 @@ class Session(AsyncConsumerRebalanceListener):
             # The group's generation fences a zombie, so a transactional id need not outlive its process.
             transactions = {
                 "transactional_id": f"{group}.{uuid.uuid4()}",
-                "transaction_timeout_ms": _TRANSACTION_TIMEOUT_MS,
+                "transaction_timeout_ms": self._timeout_ms,
             }
             self._sender = stack.enter_context(closing(Sender(broker, **(transactions if self._exactly_once else {}))))
             if self._exactly_once:
@@ -77,8 +77,8 @@ class Session(AsyncConsumerRebalanceListener):
             self._consumer = broker.consumer(
                 group_id=group,
                 partition_assignment_strategy=[CooperativeStickyAssignor],
-                session_timeout_ms=int(delivery.session_timeout * 1000),
-                heartbeat_interval_ms=min(1000, int(delivery.session_timeout * 250)),
+                session_timeout_ms=self._timeout_ms,
+                heartbeat_interval_ms=min(1000, self._timeout_ms // 4),
                 max_poll_records=stage.max_records,
             )
             stack.callback(self._consumer.close, autocommit=False, timeout_ms=2000)
@@ -169,7 +169,7 @@ class Session(AsyncConsumerRebalanceListener):
     def _take_over(self) -> None:
         while self._gained:
             key = self._key(number := self._gained.pop())
-            commit = self._consumer.committed(key, metadata=True, timeout_ms=2 * _TRANSACTION_TIMEOUT_MS)
+            commit = self._consumer.committed(key, metadata=True, timeout_ms=self._timeout_ms)
             if commit is None:
                 commit = OffsetAndMetadata(self._probe.beginning_offsets([key], CONNECT_SECONDS * 1000)[key], "")
             start = self._stage.assign(number, commit.offset, commit.metadata or "")
@@ -263,6 +263,7 @@ class Session(AsyncConsumerRebalanceListener):
             self._sender.send(record)
         if offsets:
             producer.send_offsets_to_transaction(offsets, self._consumer.group_metadata())
+        if not self._sender.wait(self._timeout_ms / 1000):
+            raise KafkaTimeoutError("the transaction's records were not acknowledged in time")
         producer.commit_transaction()
-        self._sender.acknowledged()
         self._next_commit = time.monotonic() + _COMMIT_SECONDS

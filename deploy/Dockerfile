@@ -1,0 +1,22 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t syscomb .
+FROM python:3.12-slim AS build
+# kenlm is built from source where it has no wheel.
+RUN apt-get update && apt-get install -y --no-install-recommends build-essential cmake && rm -rf /var/lib/apt/lists/*
+COPY pyproject.toml README.md LICENSE /source/
+COPY workers /source/workers
+RUN python -m venv /opt/syscomb && /opt/syscomb/bin/pip install --no-cache-dir /source
+
+FROM python:3.12-slim
+COPY --from=build /opt/syscomb /opt/syscomb
+# numba keys its cache by processor. A generic target makes the kernels compiled here valid on every node.
+ENV PATH=/opt/syscomb/bin:$PATH \
+    NUMBA_CACHE_DIR=/var/cache/syscomb \
+    NUMBA_CPU_NAME=generic \
+    SYSCOMB_METRICS_HOST=0.0.0.0 \
+    SYSCOMB_METRICS_PORT=9400
+RUN useradd --uid 10001 syscomb && install -d -o syscomb /var/cache/syscomb
+USER 10001
+RUN python -c "from syscomb.decode.decoder import Decoder; from syscomb.profile import Profile; Decoder(Profile()).warm_up()"
+EXPOSE 9400
+ENTRYPOINT ["syscomb"]
+CMD ["--help"]

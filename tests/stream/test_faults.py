@@ -1,0 +1,69 @@
+"""Rebalances, outages and crashes on a real broker."""
+
+import time
+
+import psutil
+from support.chaos import run_chaos
+from support.cluster import await_ready, http_get, wait_until
+from support.queue_profiles import ENGINES
+from support.traffic import made_up_outputs
+
+from syscomb.stream.outbox import MAX_UNACKNOWLEDGED_BYTES
+
+
+def test_a_join_that_takes_over_neither_repeats_a_request_nor_cuts_one_short(cluster, feed, tap):
+    segments, ids = tap("segments"), [f"r{number}" for number in range(30)]
+    first = cluster.start_workers(stages=["join"])["join"]
+    closed, still_open = ids[::2], ids[1::2]
+    times = {request: feed.request(request, "ab", 120, quorum=1 if request in closed else 2) for request in ids}
+    for request in ids:
+        feed.output(request, "a", "early", **times[request])
+    wait_until(lambda: len(segments.messages) == len(closed), "the quorums")
+
+    second = cluster.start("worker", "join")
+    await_ready(second)
+    wait_until(lambda: second.metric("syscomb_open_requests"), "partitions to move")
+    assert first.stop() == 0
+    for request in ids:
+        feed.output(request, "b", "late", **times[request])
+    wait_until(lambda: second.metric("syscomb_engine_outputs_total", engine="b") == len(ids), "all outputs")
+    wait_until(lambda: len(segments.messages) == len(ids), "all segments")
+    sizes = {request: [len(segment["outputs"]) for segment in segments.messages[request]] for request in ids}
+    assert sizes == dict.fromkeys(closed, [1]) | dict.fromkeys(still_open, [2])  # noqa: RUF024
+
+
+def test_a_backlog_is_joined_whole_although_its_deadlines_have_passed(cluster, feed, tap):
+    segments = tap("segments")
+    times = [feed.request(f"r{number}", "ab", 3) for number in range(600)]  # more than one batch
+    for engine in "ab":
+        for number, echo in enumerate(times):
+            feed.output(f"r{number}", engine, "in time", **echo)
+    feed.flush()
+    time.sleep(max(0, times[-1]["deadline"] / 1000 - time.time()))
+    cluster.start("worker", "join")
+    wait_until(lambda: len(segments.messages) == 600, "all segments")
+    assert {len(segment["outputs"]) for segment in segments.all()} == {2}
+
+
+def test_with_the_broker_frozen_a_worker_is_alive_but_not_ready_holds_little_and_stops_when_told(kafka, cluster, feed):
+    # Each short request gets a long answer, so the output that cannot be delivered would soon fill memory.
+    wordy = "while read -r line; do sleep 0.01; printf '%0400000d\\n' 0; done"
+    for number in range(3000):
+        feed.send("requests", "request", str(number), source="x")
+    feed.flush()
+    engine = cluster.start("engine", "run", "--name", "wordy", "--command", wordy)
+    wait_until(lambda: engine.metric("syscomb_records_total"), "the first answer")
+    with kafka.frozen():
+        wait_until(lambda: engine.metric("syscomb_unacknowledged_bytes") > MAX_UNACKNOWLEDGED_BYTES, "the cap")
+        handled = engine.metric("syscomb_records_total")
+        wait_until(lambda: http_get(engine.port, "/readyz")[0] == 503, "the loss of readiness")
+        assert http_get(engine.port, "/healthz")[0] == 200
+        assert engine.metric("syscomb_records_total") == handled
+        assert psutil.Process(engine.popen.pid).memory_info().rss < 300 * 2**20
+        assert engine.stop() == 0
+
+
+def test_chaos_loses_nothing_cuts_nothing_short_and_repeats_nothing(kafka, tmp_path, profiles):
+    segments, settings = made_up_outputs(900, ENGINES), {"exactly_once": True, "resized": ["join"], "seed": 1}
+    counts = run_chaos(kafka, tmp_path, segments, profiles.full, profiles.models, **settings)
+    assert [counts[harm] for harm in ("lost", "failed", "joined_short", "duplicates")] == [0] * 4

@@ -1,0 +1,75 @@
+"""Prometheus scrapes a running pipeline, and every query that we ship must find its series."""
+
+import json
+import re
+import subprocess
+from urllib.parse import urlencode
+
+import yaml
+from support.cluster import ROOT, free_port, http_get, wait_until
+from support.programs import require
+from support.queue_profiles import ENGINES
+
+import syscomb
+from syscomb.limits import MAX_ENGINES
+from syscomb.stream import metrics
+
+SELECTOR = re.compile(r"\b(?:syscomb_\w+|process_\w+|up)\b(?:\{[^}]*\})?")
+
+
+def shipped_queries():
+    dashboard = json.loads((ROOT / "monitoring/grafana/dashboard.json").read_text())
+    rules = yaml.safe_load((ROOT / "monitoring/alerts.yml").read_text())["groups"][0]["rules"]
+    targets = [target for panel in dashboard["panels"] for target in panel["targets"]]
+    return [entry["expr"].replace("$__rate_interval", "1m") for entry in [*rules, *targets]]
+
+
+def test_every_dashboard_and_alert_query_finds_its_series(pipeline, tmp_path):
+    require("prometheus")
+    with syscomb.Client(pipeline.broker.bootstrap, prefix=pipeline.broker.prefix) as client:
+        request = client.request("Ebbe", profile="full", deadline=30)
+        for engine in ENGINES:
+            client.send_output(request, engine, f"The tide turns {engine}.")
+        client.result(request)
+    servers = [pipeline.pool, *pipeline.workers.values()]
+    scrape = {
+        "job_name": "syscomb",
+        "static_configs": [{"targets": [f"127.0.0.1:{server.port}" for server in servers]}],
+    }
+    (tmp_path / "prometheus.yml").write_text(
+        yaml.dump({"global": {"scrape_interval": "1s"}, "scrape_configs": [scrape]})
+    )
+    port = free_port()
+    files = f"--config.file={tmp_path}/prometheus.yml", f"--storage.tsdb.path={tmp_path}/data"
+
+    def ask(query):
+        status, body = http_get(port, f"/api/v1/query?{urlencode({'query': query})}")
+        return json.loads(body)["data"]["result"] if status == 200 else None
+
+    with subprocess.Popen(
+        ["prometheus", *files, f"--web.listen-address=127.0.0.1:{port}", "--log.level=error"]
+    ) as server:
+        try:
+            wait_until(lambda: ask(f"sum(up) == {len(servers)}") and ask("syscomb_unacknowledged_bytes"), "the scrapes")
+            for query in shipped_queries():
+                assert ask(query) is not None, f"Prometheus refuses {query}"
+                found = [ask(selector) for selector in SELECTOR.findall(query)]
+                assert found and all(found), f"a series is missing for {query}"
+                labels = {label for series in found for sample in series for label in sample["metric"]}
+                assert set(re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", query)))) <= labels, query
+        finally:
+            server.terminate()
+    assert [http_get(server.port, "/healthz")[0] for server in servers] == [200] * 4
+
+
+def test_every_series_is_documented():
+    documented = set(re.findall(r"`(\w+?)(?:_total)?`", (ROOT / "docs/monitoring.md").read_text()))
+    names = {family.name for family in metrics.REGISTRY.collect() if family.name.startswith("syscomb_")}
+    assert {name.removeprefix("syscomb_") for name in names} <= documented
+
+
+def test_invented_engines_share_one_label_but_a_profiles_never_do(monkeypatch):
+    monkeypatch.setattr(metrics, "_other_engines", set())
+    assert len({metrics.engine_label(f"invented {number}") for number in range(1000)}) == MAX_ENGINES + 1
+    metrics.name_engines(["tuned"])
+    assert metrics.engine_label("tuned") == "tuned"
