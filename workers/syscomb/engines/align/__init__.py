@@ -1,0 +1,1 @@
+"""Word alignment: the models, their training, and the lexicon that they leave."""

@@ -1,0 +1,172 @@
+"""A recipe put together from its parts: parsed sentences go in, and n-best lists come out."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from syscomb.engines.parts import Shelf, SourceParts, View
+from syscomb.engines.ragged import Ragged
+from syscomb.engines.recipes import Recipe
+from syscomb.engines.rescoring import RESCORERS, Candidates, recent_translations
+from syscomb.engines.search.beam import BeamSettings
+from syscomb.engines.search.chart import ChartSettings, chart_search
+from syscomb.engines.search.cky import block_chart, hierarchical_chart
+from syscomb.engines.search.options import Model, Options, Translations
+from syscomb.engines.search.phrase import decode_phrases
+from syscomb.engines.search.treelet import treelet_forest
+from syscomb.engines.source.datelines import cut_dateline
+from syscomb.engines.source.offers import Input, prepare
+from syscomb.engines.source.parses import Sentence
+from syscomb.engines.source.reorder_rules import reorder
+from syscomb.engines.target.lms import ModelSet
+from syscomb.engines.target.text import detokenise
+from syscomb.engines.weights import FIRST_PASS, start_weights
+from syscomb.jit import Array
+
+MAX_CHARACTERS = 200  # a longer sentence is decoded in stretches
+_TABLES = {"hierarchical": "hierarchical", "treelets": "treelets"}
+_NO_LOGITS = np.zeros((2, 0), np.float32)
+
+
+class NBest(NamedTuple):
+    """Best first. Only words that rules made have capitals."""
+
+    texts: list[str]
+    features: Array  # [texts, features], those of the last pass
+    scores: Array
+
+
+class Engine:
+    def __init__(self, recipe: Recipe, shelf: Shelf) -> None:
+        self.recipe = recipe
+        parts = SourceParts(shelf, View(recipe.min_count, recipe.reordering_rules))
+        self._splitter = parts.splitter
+        self._source_ids = {word: index for index, word in enumerate(parts.bitext.source_words)}
+        self._words, self._target_ids = shelf.target.words, shelf.target_ids
+        aligner = recipe.aligners[0]
+        self._table = parts.table(_TABLES.get(recipe.search, "phrases"), recipe.aligners, recipe.preorderings > 0)
+        has_trees = recipe.preorderings or (recipe.search == "treelets" and recipe.order_model)
+        self.tree_model = parts.tree_model(aligner) if has_trees else None
+        self.block_model = parts.block_model(aligner) if recipe.search == "blocks" and recipe.order_model else None
+        self._rescorer = RESCORERS[recipe.rescorer](shelf, parts) if recipe.rescorer else None
+
+        models = shelf.given_lm(recipe.given_lm_order)
+        if recipe.mixture_lm:
+            components, shares = shelf.mixture(models, recipe.parallel_lm_order)
+            self._lms, self._lm_names = ModelSet(components, self._words, shares), ["mixture-lm"]
+        else:
+            models["parallel-lm"] = shelf.parallel_lm(recipe.parallel_lm_order)
+            if recipe.class_lm:
+                models["class-lm"] = shelf.class_lm()
+            self._lms, self._lm_names = ModelSet(list(models.values()), self._words), list(models)
+        self.weights = start_weights(recipe, self._table.names, self._lm_names)
+        self.rescoring_weights: dict[str, float] = {}  # empty while there is no second pass
+
+    def translate(self, document: Iterable[Sentence], count: int, rescored: int | None = None) -> Iterator[NBest]:
+        """Up to `count` translations of each sentence. A cache LM, if there is one, remembers the sentences before."""
+        model, earlier = self.model(), recent_translations()
+
+        def translate_name(name: str) -> str:
+            return self._translate_stretch(model, Sentence((name,), ("NR",)), 1, 1, recent_translations()).texts[0]
+
+        for sentence in document:
+            dateline, sentence = cut_dateline(sentence) if self.recipe.datelines else (None, sentence)
+            opening = dateline.english(translate_name) if dateline else ""
+            joined = NBest([opening], np.zeros((1, len(self.rescoring_weights or self.weights))), np.zeros(1))
+            for part in _stretches(sentence):
+                found = self._translate_stretch(model, part, count, rescored or self.recipe.rescored, earlier)
+                joined = _join(joined, found, count)
+            yield joined
+
+    def model(self) -> Model:
+        """With the weights as they are now."""
+        columns = {name: column for column, name in enumerate(self.weights)}
+        weights, options = np.array(list(self.weights.values())), self.recipe.options_per_span
+        return Model(self._table, self._words, self._lms, len(self._lm_names), columns, weights, options)
+
+    def prepare(self, sentence: Sentence) -> Input:
+        return prepare(sentence, self._splitter, self._source_ids, self.recipe.rules)
+
+    def _translate_stretch(
+        self, model: Model, sentence: Sentence, count: int, rescored: int, earlier: deque[Array]
+    ) -> NBest:
+        source, options = self.prepare(sentence), Options(model)
+        found = self.search(options, source, max(count, rescored) if self.rescoring_weights else count)
+        added = list(options.added)
+        if self.rescoring_weights:
+            known = [self._target_ids.get(word.lower(), len(self._words)) for word in added]
+            ids = np.concatenate([np.arange(len(self._words), dtype=np.int32), np.array(known, np.int32)])
+            words = Ragged(ids[found.words.values], found.words.starts)
+            found = self._rescore(Candidates(source.ids, found, words, earlier), count)
+            earlier.append(ids[found.words.row(0)])
+        texts = [self._spell(found.words.row(row), added) for row in range(found.words.size)]
+        return NBest(texts, found.features, found.scores)
+
+    def search(self, options: Options, source: Input, count: int) -> Translations:
+        """The first pass over one sentence."""
+        recipe, weight = self.recipe, options.model.weight
+        if recipe.search in ("beam", "cubes"):
+            settings = BeamSettings(
+                recipe.beam,
+                recipe.candidates,
+                recipe.distortion_limit,
+                weight("distortion"),
+                recipe.future_distortion,
+                recipe.early_pruning,
+                recipe.search == "cubes",
+            )
+            return decode_phrases(options, self._orders(source), settings, recipe.longest_phrase, count)
+        chart = ChartSettings(recipe.beam, recipe.candidates, 0.0, _NO_LOGITS)
+        if recipe.search == "hierarchical":
+            edges = hierarchical_chart(options, source, recipe.gaps)
+        elif recipe.search == "treelets":
+            edges = treelet_forest(options, source, self.tree_model, recipe.parses)
+        else:
+            edges = block_chart(options, source, self.block_model)
+            if self.block_model:
+                chart = chart._replace(swap_weight=weight("block-order"), swap_logits=self.block_model.target_weights)
+        compiled = options.compile()
+        graph = chart_search(edges, compiled.rules, compiled.lms, chart)
+        return compiled.translations(graph, count, "block-order" if self.block_model else None)
+
+    def _orders(self, source: Input) -> list[tuple[Input, float]]:
+        if self.tree_model and source.sentence.parses:
+            orders = self.tree_model.reorderings(source.sentence, self.recipe.preorderings)
+            return [(source.permuted(order), score) for order, score in orders]
+        return [(source.permuted(reorder(source.sentence)) if self.recipe.reordering_rules else source, 0.0)]
+
+    def _rescore(self, candidates: Candidates, count: int) -> Translations:
+        assert self._rescorer
+        found = candidates.translations
+        values = {FIRST_PASS: found.scores, "words": found.words.lengths, **self._rescorer.features(candidates)}
+        features = np.stack([values[name] for name in self.rescoring_weights], axis=1)
+        scores = features @ list(self.rescoring_weights.values())
+        return found._replace(features=features, scores=scores).take(np.argsort(-scores, kind="stable")[:count])
+
+    def _spell(self, words: Array, added: Sequence[str]) -> str:
+        size = len(self._words)
+        return detokenise([self._words[word] if word < size else added[word - size] for word in words.tolist()])
+
+
+def _stretches(sentence: Sentence) -> Iterator[Sentence]:
+    """Time and memory grow faster than length, so a long text is cut, after a full stop or a comma if it has one."""
+    start, words = 0, sentence.words
+    while start < len(words):
+        end, size = start + 1, len(words[start])
+        while end < len(words) and (size := size + (1 if words[end].isascii() else len(words[end]))) <= MAX_CHARACTERS:
+            end += 1
+        if end < len(words):
+            end = max(
+                range(start + 1, end + 1), key=lambda at: (words[at - 1] in "。！？.!?", words[at - 1] in "，；,;", at)
+            )
+        yield sentence.part(start, end)
+        start = end
+
+
+def _join(first: NBest, second: NBest, count: int) -> NBest:
+    totals = first.scores[:, None] + second.scores
+    lefts, rights = np.divmod(np.argsort(-totals, axis=None, kind="stable")[:count], len(second.texts))
+    texts = [f"{first.texts[left]} {second.texts[right]}".strip() for left, right in zip(lefts, rights, strict=True)]
+    return NBest(texts, first.features[lefts] + second.features[rights], totals[lefts, rights])

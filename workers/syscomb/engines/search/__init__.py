@@ -1,0 +1,1 @@
+"""The decoders, and the search graph from which all of them draw n-best lists."""

@@ -1,0 +1,1 @@
+"""The source side: words, parses, reordering, and rules for what no table holds."""

@@ -1,0 +1,1 @@
+"""Phrases, hierarchical rules and treelets: their extraction and their table."""
