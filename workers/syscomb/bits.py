@@ -13,8 +13,10 @@ if TYPE_CHECKING:
 
     def lowest_bit(bits: int) -> int: ...
     def count_bits(bits: int) -> int: ...
+    def as_int(value: Any) -> int: ...
 
 else:
+    from numpy import int64 as as_int  # noqa: F401  # int() would keep an unsigned or narrow type
 
     @intrinsic
     def lowest_bit(_: Any, bits: Any) -> Any:

@@ -7,14 +7,19 @@ import numba
 import numpy as np
 
 Array = np.ndarray[Any, np.dtype[Any]]
+# A structured array and one of its records. Kernels read their fields as attributes, which only numba understands.
+Table = Any
+Record = Any
+
+_njit: Callable[..., Any] = numba.njit
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first call and cache on disk. The GIL is released, so threads and Kafka heartbeats go on."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(_Function, _njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 def inner_kernel(function: _Function) -> _Function:
     """A kernel that allocates nothing. It counts no references, which would dominate a short loop body."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    return cast(_Function, _njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))

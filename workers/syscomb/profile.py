@@ -36,19 +36,19 @@ class Weights(_Part):
     # The number of its n-grams that no engine wrote there.
     unseen_2: _Number = -1.0
     unseen_3: _Number = -0.1
-    unseen_4: _Number = 0.0
+    unseen_4: _Number = -0.03
     # Counts of its tokens, of two kinds of them, and of its changes of engine.
-    words: _Number = -1.0
+    words: _Number = -0.95
     content_words: _Number = 0.0
     punctuation: _Number = 0.0
-    splices: _Number = -0.1
+    splices: _Number = -0.15
 
 
 class Engine(_Part):
     """An engine whose `agreement` is all zeros is dropped: it speaks only when no other does."""
 
     agreement: tuple[_Share, _Share, _Share, _Share] = (1.0, 1.0, 1.0, 1.0)  # its say in n-grams of each order
-    votes: _Number = 0.1  # weight of its slot votes, which are normalised by the engines present
+    votes: _Number = 0.05  # weight of its slot votes, which are normalised by the engines present
 
 
 class Lists(_Part):
@@ -84,10 +84,10 @@ class Profile(_Part):
     lists: Lists = Lists()
     # Per order, from an n-gram's share of the votes to its log odds: see decode.agreement.curve_terms.
     curve: tuple[_Terms, _Terms, _Terms, _Terms] = (
-        (-2.0, 0.5, 2.0, 1.0),
-        (-3.0, 0.5, 2.0, 1.0),
-        (-3.6, 0.5, 2.3, 1.0),
-        (-4.2, 0.5, 2.6, 1.0),
+        (-2.3, 0.6, 2.1, 1.5),
+        (-3.1, 0.8, 2.5, 0.8),
+        (-3.8, 0.9, 2.9, 0.5),
+        (-4.3, 0.9, 3.1, 0.4),
     )
     quote_preference: tuple[_Share, _Share, _Share] = (1.0, 1.0, 1.0)  # straight, “curly” and „low“ marks
     length_ratio: Annotated[float, Field(gt=0)] | None = None  # tokens of the result per token of the source

@@ -28,6 +28,10 @@ class Hypothesis(NamedTuple):
 Output = str | Sequence[Hypothesis]  # one text, or an n-best list with the best first
 
 
+def first_text(output: Output) -> str:
+    return output if isinstance(output, str) else output[0].text if output else ""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
     """What a request may ask for. None leaves the choice to the profile."""

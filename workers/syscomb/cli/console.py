@@ -1,8 +1,8 @@
-"""Progress and notes, which go to standard error."""
+"""What commands print. Progress and notes go to standard error."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from syscomb.records import Result
@@ -21,6 +21,16 @@ _REASONS = {
 
 def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """A table that is a command's result, and so goes to standard output."""
+    from rich.cells import cell_len, set_cell_size
+
+    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(set_cell_size, line, widths)).rstrip())
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from syscomb.text.results import Format
 
 Hypotheses = Annotated[
     list[str],
-    Argument(metavar="HYP...", help="One text file per engine, as PATH or NAME=PATH; or one JSON Lines file, or -."),
+    Argument(metavar="HYP...", help="One text file per engine, as PATH or NAME=PATH; or JSON Lines files, or -."),
 ]
 Source = Annotated[Path | None, Option("--source", help="The source text, one segment a line.")]
 References = Annotated[list[Path], Option("--ref", help="A reference translation. Repeat for several.")]

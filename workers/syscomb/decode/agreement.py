@@ -3,7 +3,7 @@
 import numpy as np
 
 from syscomb.bits import lowest_bit
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.jit import Array, Table, inner_kernel, kernel
 from syscomb.network.backbone import total_share
 from syscomb.network.confusion import Network
 from syscomb.network.ngrams import Ngrams
@@ -19,25 +19,27 @@ def curve_terms(vote: float) -> tuple[float, float, float, float]:
 
 
 @inner_kernel
-def _probability(curve: Array, order: int, vote: float, bias: float) -> float:
+def _log_odds(curve: Array, order: int, vote: float) -> float:
     _, linear, root, power = curve_terms(vote)
-    odds = curve[order, 0] + curve[order, 1] * linear + curve[order, 2] * root + curve[order, 3] * power + bias
-    return 1 / (1 + np.exp(np.float32(-odds)))
+    return curve[order, 0] + curve[order, 1] * linear + curve[order, 2] * root + curve[order, 3] * power
 
 
 @kernel
 def expect_matches(
-    segments: Array, rows: Array, ngrams: Ngrams, network: Network, bias: Array, curve: Array, orders: int
+    segments: Table, rows: Table, ngrams: Ngrams, network: Network, bias: Array, curve: Array, counted: int
 ) -> Array:
     """Per token and order, the probability for the n-gram that ends there.
 
     A row votes for it if it has it in the same slots, or has it at least as often as this token's row does.
+    Past the `counted` orders, a row is taken to have an n-gram if it has all its parts.
     bias: [tokens]; curve: [ORDERS, CURVE_TERMS].
     """
     entries, own, last, link = ngrams.entries, ngrams.own, ngrams.last, network.link
     expected = np.zeros((len(bias), ORDERS), np.float32)
     known = np.full(len(entries), -1.0, np.float32)
+    tallied, odds = np.zeros(ORDERS, np.int64), np.zeros(ORDERS)
     for segment in segments:
+        tallied[:] = 0
         mine = rows[segment.first_row : segment.end_row]
         # Without every voter in the network, the occurrences of a repeated n-gram are told apart by their order.
         by_slot = segment.mode != SELECT and segment.aligned == segment.voters
@@ -46,17 +48,25 @@ def expect_matches(
             row = mine[lowest_bit(aligned)]
             aligned &= aligned - 1
             for token in range(row.first, row.end):
-                local, total_bias = network.arcs[network.arc_of[token]].rows, 0.0
-                for order in range(min(orders, token - row.first + 1)):
+                local, total_bias, voters = network.arcs[network.arc_of[token]].rows, 0.0, 0
+                for order in range(min(ORDERS, token - row.first + 1)):
                     total_bias += bias[token - order]
-                    entry = last[token, order] if by_slot else own[token, order]
-                    if by_slot and local & ~entries[entry].rows:
-                        vote = total_share(mine, local | entries[entry].rows, order)
-                        expected[token, order] = _probability(curve, order, vote, total_bias)
+                    if order < counted:
+                        entry = last[token, order] if by_slot else own[token, order]
+                        voters = entries[entry].rows | (local if by_slot else 0)
+                        local &= link[token - order]
                     else:
-                        if known[entry] < 0:
-                            vote = total_share(mine, entries[entry].rows, order)
-                            known[entry] = _probability(curve, order, vote, total_bias)
+                        entry = 0
+                        voters &= entries[own[token - order + counted - 1, counted - 1]].rows
+                    if voters != entries[entry].rows or known[entry] < 0:
+                        if voters != tallied[order]:  # neighbouring n-grams mostly have the same voters
+                            tallied[order], odds[order] = (
+                                voters,
+                                _log_odds(curve, order, total_share(mine, voters, order)),
+                            )
+                        expected[token, order] = 1 / (1 + np.exp(np.float32(-odds[order] - total_bias)))
+                        if voters == entries[entry].rows:
+                            known[entry] = expected[token, order]
+                    else:
                         expected[token, order] = known[entry]
-                    local &= link[token - order]
     return expected

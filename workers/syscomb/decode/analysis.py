@@ -13,7 +13,7 @@ from syscomb.decode.rendering import Rendered, render_paths
 from syscomb.decode.search import Search, search_paths
 from syscomb.decode.spelling import weigh_spellers
 from syscomb.decode.splices import find_splices
-from syscomb.jit import Array
+from syscomb.jit import Array, Table
 from syscomb.models import checked_path
 from syscomb.network.alignment import NO_SIMILARITIES, Alignment, align_rows
 from syscomb.network.backbone import choose_authors, rank_rows, set_priors, share_weight
@@ -35,9 +35,10 @@ class Effort(NamedTuple):
     authors: int  # rows whose words may be written; finding splice points is quadratic in these
     align_all: bool  # whether the other rows join the network too, or vote by n-grams alone
     beam: int
+    orders: int  # of n-grams that are counted; the votes for longer ones are estimated
 
 
-EFFORTS: dict[Preset, Effort] = {"best": Effort(16, True, 8), "fast": Effort(3, False, 1)}
+EFFORTS: dict[Preset, Effort] = {"best": Effort(16, True, 8, ORDERS), "fast": Effort(3, False, 1, 2)}
 _SELECT_UP_TO = 2  # engines: two cannot outvote each other
 
 
@@ -47,10 +48,10 @@ class Counted:
 
     batch: Batch
     scanned: Scanned
-    segments: Array
-    rows: Array
+    segments: Table
+    rows: Table
     bias: Array  # [tokens]
-    shapes: Array  # [texts]
+    shapes: Table  # [texts]
     ngrams: Ngrams
 
 
@@ -75,7 +76,7 @@ class Analyser:
         self._agreement = np.array([engine.agreement for engine in engines])
         self.weights = np.array([getattr(profile.weights, name) for name in NAMES] + [each.votes for each in engines])
 
-    def count(self, segments: Sequence[Segment]) -> Counted:
+    def count(self, segments: Sequence[Segment], orders: int = ORDERS) -> Counted:
         batch = self._flattener.flatten(segments)
         scanned = scan(batch.texts, batch.patterns)
         codes, _, tokens, token_starts, _ = scanned
@@ -83,7 +84,7 @@ class Analyser:
         arrange_rows(table, batch.offered, tokens, token_starts, self._agreement, rows, np.empty(len(rows), np.int64))
         rows = rows[: table["end_row"][-1]]
         bias, shapes = classify(tokens, self._words), trace_nesting(scanned)
-        ngrams = count_ngrams(table, rows, tokens, ORDERS)
+        ngrams = count_ngrams(table, rows, tokens, orders)
         screen_rows(table, rows, codes, tokens, token_starts, ngrams.entries, ngrams.own)
         lists = self.profile.lists
         set_priors(table, rows, lists.rank_decay, lists.score_within_engine, lists.score_across_engines)
@@ -91,7 +92,8 @@ class Analyser:
         return Counted(batch, scanned, table, rows, bias, shapes, ngrams)
 
     def align(self, segments: Sequence[Segment], preset: Preset) -> Aligned:
-        counted, effort = self.count(segments), EFFORTS[preset]
+        effort = EFFORTS[preset]
+        counted = self.count(segments, effort.orders)
         table, rows, ngrams = counted.segments, counted.rows, counted.ngrams
         codes, tokens = counted.scanned.codes, counted.scanned.tokens
         rank_rows(table, rows, ngrams.entries, ngrams.own)
@@ -108,7 +110,7 @@ class Analyser:
             **vars(counted),
             network=network,
             splices=find_splices(table, rows, tokens, network),
-            expected=expect_matches(table, rows, ngrams, network, counted.bias, self._curve, ORDERS),
+            expected=expect_matches(table, rows, ngrams, network, counted.bias, self._curve, effort.orders),
             say=weigh_spellers(table, rows, tokens, network),
         )
 
@@ -126,11 +128,11 @@ class Analyser:
             how,
         )
 
-    def features(self, aligned: Aligned, paths: Array, steps: Array) -> Array:
+    def features(self, aligned: Aligned, paths: Table, steps: Array) -> Array:
         tables = aligned.segments, aligned.rows, aligned.scanned.tokens, aligned.network, aligned.expected
         return path_features(paths, steps, *tables, len(self.weights))
 
-    def render(self, aligned: Aligned, paths: Array, steps: Array) -> Rendered:
+    def render(self, aligned: Aligned, paths: Table, steps: Array) -> Rendered:
         return render_paths(
             paths,
             steps,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.decode.constraints import is_constrained, unmet
-from syscomb.jit import Array
+from syscomb.jit import Table
 from syscomb.limits import MAX_ENGINES, MAX_NBEST, MAX_SEGMENT_BYTES
 from syscomb.network.tables import AUTOMATIC, MAX_ROWS, ROW, SEGMENT, SELECT, SENTENCE, TOO_LARGE, WORD_MODE
 from syscomb.profile import Profile
@@ -23,8 +23,8 @@ _MOST_FAULTS = 30_000  # fits a row's `suits`
 class Batch(NamedTuple):
     texts: list[str]  # the hypotheses, then the sources
     patterns: dict[int, Sequence[str]]  # users' protected patterns, by text
-    segments: Array  # SEGMENT
-    offered: Array  # ROW, one for each hypothesis
+    segments: Table  # SEGMENT
+    offered: Table  # ROW, one for each hypothesis
     names: list[tuple[str, ...]]  # per segment, the engines that its rows' bits stand for
 
 

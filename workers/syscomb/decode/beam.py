@@ -6,7 +6,7 @@ import numpy as np
 
 from syscomb.bits import lowest_bit
 from syscomb.decode.features import SPLICES, score_context
-from syscomb.jit import Array, inner_kernel
+from syscomb.jit import Array, Record, Table, inner_kernel
 from syscomb.network.confusion import Network, member
 
 FREE_REACH = 48  # when words mix freely, how many arcs back a word may look for its predecessor
@@ -29,15 +29,15 @@ EDGE = np.dtype([("origin", "i4"), ("target", "i4"), ("token", "i4"), ("spliced"
 class Lattice(NamedTuple):
     """State 0 is the start. States and edges are in the order of their arcs."""
 
-    states: Array
-    edges: Array
+    states: Table
+    edges: Table
     first_state: Array  # [arcs of the batch + 1]
 
 
 @inner_kernel
 def build_lattice(
-    segment: Array,
-    rows: Array,
+    segment: Record,
+    rows: Table,
     network: Network,
     splices: Array,
     expected: Array,
@@ -111,7 +111,7 @@ def build_lattice(
 
 
 @inner_kernel
-def _earlier_arc(arcs: Array, first_arc: int, index: int, origin: int) -> int:
+def _earlier_arc(arcs: Table, first_arc: int, index: int, origin: int) -> int:
     """The next arc back from `origin` that reaches arc `index` over null arcs: -1 for the start, -2 for none."""
     if origin < 0:
         return -2
@@ -125,7 +125,7 @@ def _earlier_arc(arcs: Array, first_arc: int, index: int, origin: int) -> int:
 
 
 @inner_kernel
-def _token_after(arc: Array, origin: int, rows: Array, network: Network) -> tuple[int, int]:
+def _token_after(arc: Record, origin: int, rows: Table, network: Network) -> tuple[int, int]:
     """A token of the arc, written straight after arc `origin` if any is, and the rows that did so."""
     remaining = arc.rows
     while remaining:
@@ -137,7 +137,7 @@ def _token_after(arc: Array, origin: int, rows: Array, network: Network) -> tupl
 
 
 @inner_kernel
-def _prune(states: Array, first: int, end: int, beam: int, edges: Array) -> int:
+def _prune(states: Table, first: int, end: int, beam: int, edges: Table) -> int:
     """Keep the `beam` best of these states and the edges into them, and return the number of those edges."""
     kept = first
     for index in range(first, end):
@@ -162,7 +162,7 @@ def _prune(states: Array, first: int, end: int, beam: int, edges: Array) -> int:
 
 
 @inner_kernel
-def forward(edges: Array, states: Array, adjustments: Array, offset: float, best: Array, best_edge: Array) -> int:
+def forward(edges: Table, states: Table, adjustments: Array, offset: float, best: Array, best_edge: Array) -> int:
     """Each state's best score and last edge, with `offset` on every word and `adjustments` by arc.
 
     Return the best final state.
@@ -182,7 +182,7 @@ def forward(edges: Array, states: Array, adjustments: Array, offset: float, best
 
 
 @inner_kernel
-def backward(edges: Array, states: Array, adjustments: Array, best: Array, best_edge: Array) -> None:
+def backward(edges: Table, states: Table, adjustments: Array, best: Array, best_edge: Array) -> None:
     """Each state's best score from there to the end, and its first edge, which is -1 at the end."""
     for state in range(len(states)):
         best[state], best_edge[state] = 0.0 if states[state].arc == states[-1].arc else -np.inf, -1

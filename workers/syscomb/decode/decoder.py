@@ -14,7 +14,7 @@ from syscomb.decode.rendering import PACKED
 from syscomb.decode.search import Search
 from syscomb.decode.summary import summarise
 from syscomb.errors import LmUnavailableError
-from syscomb.jit import Array
+from syscomb.jit import Array, Table
 from syscomb.limits import MAX_LENGTH_OFFSET
 from syscomb.lm.scorer import Scorer
 from syscomb.network.tables import BROKEN_MARKUP, NO_OUTPUT, TOO_LARGE
@@ -65,7 +65,7 @@ class Decoder:
             yield from self._package(batch, aligned, *self._analyser.search(aligned, how), how.all_lengths)
 
     def _package(
-        self, segments: Sequence[Segment], aligned: Aligned, table: Array, steps: Array, wide: bool
+        self, segments: Sequence[Segment], aligned: Aligned, table: Table, steps: Array, wide: bool
     ) -> list[Candidates]:
         if not wide:
             table = table[
@@ -144,7 +144,7 @@ class Decoder:
             candidates.paths = list(by_length.values())
 
 
-def written_paths(analyser: Analyser, aligned: Aligned, table: Array, steps: Array) -> list[Path]:
+def written_paths(analyser: Analyser, aligned: Aligned, table: Table, steps: Array) -> list[Path]:
     rendered = analyser.render(aligned, table, steps)
     text, packed = characters.decode(rendered.codes[: rendered.bounds[-1, 0]]), rendered.packed.tobytes()
     return [

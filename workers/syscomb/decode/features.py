@@ -3,7 +3,7 @@
 import numpy as np
 
 from syscomb.bits import lowest_bit
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.confusion import Network, member
 from syscomb.network.tables import ORDERS, SELECT
 from syscomb.profile import Weights
@@ -31,7 +31,7 @@ PATH = np.dtype(
 
 @inner_kernel
 def score_arcs(
-    segment: Array, rows: Array, tokens: Array, network: Network, expected: Array, weights: Array, scores: Array
+    segment: Record, rows: Table, tokens: Table, network: Network, expected: Array, weights: Array, scores: Array
 ) -> None:
     """What each arc scores whatever comes before it.
 
@@ -52,7 +52,9 @@ def score_arcs(
 
 
 @inner_kernel
-def score_context(members: Array, arc: Array, matching: tuple[int, int, int], expected: Array, weights: Array) -> float:
+def score_context(
+    members: Array, arc: Record, matching: tuple[int, int, int], expected: Array, weights: Array
+) -> float:
     """What an arc scores for the n-grams that it ends. `matching`: the rows that wrote the last 2, 3 and 4 words."""
     score = 0.0
     for order in range(1, ORDERS):
@@ -64,7 +66,7 @@ def score_context(members: Array, arc: Array, matching: tuple[int, int, int], ex
 
 
 @inner_kernel
-def link_into(network: Network, previous: int, token: int, rows: Array) -> int:
+def link_into(network: Network, previous: int, token: int, rows: Table) -> int:
     """The rows that wrote this token straight after the arc of the previous one, which is -1 at the start."""
     starts_row = False
     for row in rows:
@@ -75,11 +77,11 @@ def link_into(network: Network, previous: int, token: int, rows: Array) -> int:
 
 @kernel
 def path_features(
-    paths: Array,
+    paths: Table,
     steps: Array,
-    segments: Array,
-    rows: Array,
-    tokens: Array,
+    segments: Table,
+    rows: Table,
+    tokens: Table,
     network: Network,
     expected: Array,
     width: int,

@@ -1,51 +1,68 @@
 """Checks a whole path against the rows, for what a chain of safe splices can still get wrong."""
 
-from syscomb.jit import Array, inner_kernel
+from typing import NamedTuple
+
+from syscomb.jit import Array, Record, Table, inner_kernel
 from syscomb.network.confusion import Network
 from syscomb.network.ngrams import Ngrams
 from syscomb.text.scanner import CONTENT, FAMILIAR, NEGATION, POLITE, WORD
 
+# A mix may fall this far short of the voters' mean count of content words: a constant and a share.
+_CONTENT_SLACK, _CONTENT_SLACK_SHARE = 1.5, 0.04
+
+
+class Bounds(NamedTuple):
+    """What the voters of one segment keep within."""
+
+    shortest: int
+    least_content: float
+    fewest_negations: int
+    most_negations: int
+    mixes_address: bool  # whether any is both familiar and polite
+
 
 @inner_kernel
-def row_bounds(segment: Array, rows: Array, tokens: Array) -> tuple[int, int, int, bool]:
-    """Over the voters: the least length, the fewest and most negations, and whether any mixes forms of address."""
+def row_bounds(segment: Record, rows: Table, tokens: Table) -> Bounds:
     shortest = fewest = 1 << 30
-    most, mixes = 0, False
+    most, content, mixes = 0, 0.0, False
     for index, row in enumerate(rows):
         if segment.voters >> index & 1:
-            negations = flags = 0
+            negations = words = flags = 0
             for token in tokens[row.first : row.end]:
                 negations += token.flags & NEGATION != 0
+                words += token.flags & CONTENT != 0
                 flags |= token.flags
             shortest, fewest, most = min(shortest, row.end - row.first), min(fewest, negations), max(most, negations)
+            content += row.share[0] * words
             mixes |= flags & FAMILIAR != 0 and flags & POLITE != 0
-    return shortest, fewest, most, mixes
+    return Bounds(shortest, content * (1 - _CONTENT_SLACK_SHARE) - _CONTENT_SLACK, fewest, most, mixes)
 
 
 @inner_kernel
 def is_faithful(
-    segment: Array,
-    bounds: tuple[int, int, int, bool],
+    segment: Record,
+    bounds: Bounds,
     path: Array,
-    tokens: Array,
+    tokens: Table,
     ngrams: Ngrams,
     counts: Array,
     faults: Array,
 ) -> bool:
-    """Whether the path says each word as often as some voters do, and keeps within `row_bounds`.
+    """Whether the path says each word as often as some voters do, and keeps within the bounds.
 
     faults: [entries] gets 1 for a word said too often and -1 for one that is lacking; counts: [entries] is scratch.
     """
     entries = ngrams.entries
     counts[segment.first_entry : segment.end_entry] = 0
-    negations = flags = 0
+    negations = content = flags = 0
     for token in path:
         counts[entries[ngrams.own[token, 0]].first] += 1
         negations += tokens[token].flags & NEGATION != 0
+        content += tokens[token].flags & CONTENT != 0
         flags |= tokens[token].flags
-    shortest, fewest, most, mixes = bounds
-    faithful = len(path) >= shortest and fewest <= negations <= most
-    faithful &= mixes or flags & FAMILIAR == 0 or flags & POLITE == 0
+    faithful = len(path) >= bounds.shortest and content >= bounds.least_content
+    faithful &= bounds.fewest_negations <= negations <= bounds.most_negations
+    faithful &= bounds.mixes_address or flags & FAMILIAR == 0 or flags & POLITE == 0
     for word in range(segment.first_entry, segment.end_entry):
         if counts[word] == 0 and segment.voters & ~entries[word].rows:
             continue
@@ -66,7 +83,7 @@ def is_faithful(
 
 
 @inner_kernel
-def steer(segment: Array, network: Network, ngrams: Ngrams, faults: Array, push: float, adjustments: Array) -> bool:
+def steer(segment: Record, network: Network, ngrams: Ngrams, faults: Array, push: float, adjustments: Array) -> bool:
     """Make the search avoid the words that were said too often, and seek those that lacked. Clears the faults."""
     steered = False
     for index in range(segment.first_arc, segment.end_arc):

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import lowest_bit
+from syscomb.bits import as_int, lowest_bit
 from syscomb.decode.spelling import next_quote, quote_donor, vote_spelling
 from syscomb.decode.summary import engines_heard, place_among
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.backbone import total_share
 from syscomb.network.confusion import Network
 from syscomb.network.ngrams import Ngrams
@@ -22,19 +22,19 @@ _CONTEXT_SHARE = 0.15  # of a word's confidence, for each of the two bigrams aro
 
 class Rendered(NamedTuple):
     codes: Array
-    packed: Array
+    packed: Table
     bounds: Array  # [paths + 1, 2] where each path starts in codes and in packed
     confidence: Array  # [paths]
 
 
 @kernel
 def render_paths(
-    paths: Array,
+    paths: Table,
     steps: Array,
-    segments: Array,
-    rows: Array,
+    segments: Table,
+    rows: Table,
     scanned: Scanned,
-    shapes: Array,
+    shapes: Table,
     ngrams: Ngrams,
     network: Network,
     expected: Array,
@@ -84,17 +84,17 @@ def render_paths(
 
 @inner_kernel
 def _write(
-    segment: Array,
-    rows: Array,
+    segment: Record,
+    rows: Table,
     steps: Array,
     codes: Array,
-    tokens: Array,
-    shapes: Array,
+    tokens: Table,
+    shapes: Table,
     gap_start: Array,
     spelling: Array,
     preference: Array,
     written: Array,
-    packed: Array,
+    packed: Table,
 ) -> int:
     quotes = 0
     for token in steps:
@@ -121,15 +121,15 @@ def _write(
 
 @inner_kernel
 def _annotate(
-    segment: Array,
-    rows: Array,
+    segment: Record,
+    rows: Table,
     heard: int,
     steps: Array,
-    tokens: Array,
+    tokens: Table,
     ngrams: Ngrams,
     network: Network,
     expected: Array,
-    packed: Array,
+    packed: Table,
 ) -> float:
     """Return the path's mean confidence."""
     total = 0.0
@@ -161,17 +161,17 @@ def _annotate(
 
 
 @inner_kernel
-def _repeat_share(rows: Array, token: int, tokens: Array) -> float:
+def _repeat_share(rows: Table, token: int, tokens: Table) -> float:
     """The voting weight that wrote this token's word twice in a row."""
     repeating = 0
     for index, row in enumerate(rows):
         for other in range(row.first + 1, row.end):
-            repeating |= np.int64(tokens[other].key == tokens[token].key == tokens[other - 1].key) << index
+            repeating |= as_int(tokens[other].key == tokens[token].key == tokens[other - 1].key) << index
     return total_share(rows, repeating, 0)
 
 
 @inner_kernel
-def _can_spare(segment: Array, steps: Array, token: int, tokens: Array, ngrams: Ngrams) -> bool:
+def _can_spare(segment: Record, steps: Array, token: int, tokens: Table, ngrams: Ngrams) -> bool:
     """Whether some voter has the word less often than the path does."""
     entry = ngrams.entries[ngrams.own[token, 0]].first
     count = 0

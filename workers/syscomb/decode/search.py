@@ -8,7 +8,7 @@ from syscomb.bits import count_bits, mix
 from syscomb.decode.beam import EDGE, FREE_REACH, STATE, Lattice, backward, build_lattice, forward
 from syscomb.decode.features import PATH, score_arcs, score_context
 from syscomb.decode.guard import is_faithful, row_bounds, steer
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.limits import MAX_LENGTH_OFFSET
 from syscomb.network.backbone import best_row
 from syscomb.network.confusion import Network, member
@@ -29,9 +29,9 @@ class Search(NamedTuple):
 
 
 class _Found(NamedTuple):
-    paths: Array
+    paths: Table
     steps: Array
-    count: Array  # [1] paths so far; the next one is built in place after them
+    size: Array  # [1] paths so far; the next one is built in place after them
 
 
 class _Scratch(NamedTuple):
@@ -49,9 +49,9 @@ class _Scratch(NamedTuple):
 
 @kernel
 def search_paths(
-    segments: Array,
-    rows: Array,
-    tokens: Array,
+    segments: Table,
+    rows: Table,
+    tokens: Table,
     ngrams: Ngrams,
     network: Network,
     splices: Array,
@@ -94,15 +94,15 @@ def search_paths(
             _search(
                 number, segment, mine, tokens, ngrams, network, splices, expected, weights, how, lattice, scratch, found
             )
-    return found.paths[: found.count[0]], found.steps
+    return found.paths[: found.size[0]], found.steps
 
 
 @inner_kernel
 def _search(
     number: int,
-    segment: Array,
-    rows: Array,
-    tokens: Array,
+    segment: Record,
+    rows: Table,
+    tokens: Table,
     ngrams: Ngrams,
     network: Network,
     splices: Array,
@@ -113,7 +113,7 @@ def _search(
     scratch: _Scratch,
     found: _Found,
 ) -> None:
-    first_path = found.count[0]
+    first_path = found.size[0]
     wide = how.all_lengths or segment.constrained
     alternatives = max(how.alternatives, _CONSTRAINED_ALTERNATIVES * segment.constrained)
     score_arcs(segment, rows, tokens, network, expected, weights, scratch.arc_scores)
@@ -142,39 +142,39 @@ def _search(
                     or not path.splices
                     or is_faithful(segment, bounds, steps, tokens, ngrams, scratch.counts, scratch.faults)
                 ):
-                    found.count[0] += path.score <= ceiling
+                    found.size[0] += path.score <= ceiling
                     break
                 if not steer(segment, network, ngrams, scratch.faults, _FIRST_PUSH * 2**repair, scratch.adjustments):
                     break
             # Steering can turn up a better path later on. The winner must not depend on whether we looked.
             if offset == 0 and not alternatives:
                 ceiling = -np.inf
-                for other in found.paths[first_path : found.count[0]]:
+                for other in found.paths[first_path : found.size[0]]:
                     ceiling = max(ceiling, other.score)
 
         if alternatives:
             _rate_edges(states, edges, scratch)
-            wanted = found.count[0] + alternatives
+            wanted = found.size[0] + alternatives
             for _ in range(3 * alternatives):
                 edge = _most_promising(scratch.promise[:edge_count])
-                if edge < 0 or found.count[0] == wanted:
+                if edge < 0 or found.size[0] == wanted:
                     break
                 path = _draft(number, edge, True, states, edges, rows, tokens, network, scratch, found)
                 steps = found.steps[path.first : path.end]
-                found.count[0] += _is_new(found, first_path) and (
+                found.size[0] += _is_new(found, first_path) and (
                     free or is_faithful(segment, bounds, steps, tokens, ngrams, scratch.counts, scratch.faults)
                 )
 
-    _best_first(found.paths[first_path : found.count[0] + 1])
+    _best_first(found.paths[first_path : found.size[0] + 1])
 
 
 @inner_kernel
-def _next_path(number: int, found: _Found) -> Array:
+def _next_path(number: int, found: _Found) -> Record:
     """The record after the accepted paths, with its steps after theirs."""
-    path = found.paths[found.count[0]]
+    path = found.paths[found.size[0]]
     path.first = 0
-    for earlier in range(found.count[0] - 1, -1, -1):
-        if found.paths[earlier].segment != found.paths[found.count[0] - 1].segment:
+    for earlier in range(found.size[0] - 1, -1, -1):
+        if found.paths[earlier].segment != found.paths[found.size[0] - 1].segment:
             break
         path.first = max(path.first, found.paths[earlier].end)
     path.segment, path.end, path.splices, path.score, path.key = number, path.first, 0, 0.0, 0
@@ -184,14 +184,14 @@ def _next_path(number: int, found: _Found) -> Array:
 @inner_kernel
 def _is_new(found: _Found, first_path: int) -> bool:
     """Whether no accepted path has the words of the draft."""
-    for index in range(first_path, found.count[0]):
-        if found.paths[index].key == found.paths[found.count[0]].key:
+    for index in range(first_path, found.size[0]):
+        if found.paths[index].key == found.paths[found.size[0]].key:
             return False
     return True
 
 
 @inner_kernel
-def _best_first(paths: Array) -> None:
+def _best_first(paths: Table) -> None:
     """The last record is spare."""
     best = 0
     for index in range(len(paths) - 1):
@@ -204,9 +204,9 @@ def _best_first(paths: Array) -> None:
 @inner_kernel
 def _add_whole_rows(
     number: int,
-    segment: Array,
-    rows: Array,
-    tokens: Array,
+    segment: Record,
+    rows: Table,
+    tokens: Table,
     network: Network,
     expected: Array,
     weights: Array,
@@ -215,7 +215,7 @@ def _add_whole_rows(
     found: _Found,
 ) -> None:
     """Add the best author's row as it stands, or every author's."""
-    first_path, best_score, best = found.count[0], -np.inf, 0
+    first_path, best_score, best = found.size[0], -np.inf, 0
     waiting = segment.authors
     while waiting:
         index = best_row(rows, waiting)
@@ -228,16 +228,16 @@ def _add_whole_rows(
             two, three = link, two & link
         if every_row:
             _draft_row(number, rows[index], score, tokens, found)
-            found.count[0] += segment.constrained or _is_new(found, first_path)
+            found.size[0] += segment.constrained or _is_new(found, first_path)
         if score > best_score + 1e-9:
             best_score, best = score, index
     if not every_row:
         _draft_row(number, rows[best], best_score, tokens, found)
-        found.count[0] += 1
+        found.size[0] += 1
 
 
 @inner_kernel
-def _draft_row(number: int, row: Array, score: float, tokens: Array, found: _Found) -> None:
+def _draft_row(number: int, row: Record, score: float, tokens: Table, found: _Found) -> None:
     path = _next_path(number, found)
     path.score = score
     for token in range(row.first, row.end):
@@ -251,14 +251,14 @@ def _draft(
     number: int,
     through: int,
     onward: bool,
-    states: Array,
-    edges: Array,
-    rows: Array,
-    tokens: Array,
+    states: Table,
+    edges: Table,
+    rows: Table,
+    tokens: Table,
     network: Network,
     scratch: _Scratch,
     found: _Found,
-) -> Array:
+) -> Record:
     """Build the best path through an edge, which is a final one unless `onward`, as the next record."""
     route, size, edge = scratch.route, 0, through
     while True:
@@ -293,7 +293,7 @@ def _draft(
 
 
 @inner_kernel
-def _rate_edges(states: Array, edges: Array, scratch: _Scratch) -> None:
+def _rate_edges(states: Table, edges: Table, scratch: _Scratch) -> None:
     forward(edges, states, scratch.adjustments, 0.0, scratch.ahead, scratch.edge_in)
     backward(edges, states, scratch.adjustments, scratch.behind, scratch.edge_out)
     for index, edge in enumerate(edges):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from syscomb.bits import count_bits, lowest_bit
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.bits import as_int, count_bits, lowest_bit
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.backbone import best_row
 from syscomb.network.confusion import Network, member
 from syscomb.network.tables import SELECT, WORD_MODE
@@ -16,7 +16,7 @@ _LOWER_CASING = 1e-3
 
 
 @inner_kernel
-def _style(codes: Array, token: Array) -> int:
+def _style(codes: Array, token: Record) -> int:
     for code in codes[token.start : token.end]:
         if 0x2018 <= code <= 0x201E:
             return LOW if code in (0x201A, 0x201E) else CURLY
@@ -24,7 +24,7 @@ def _style(codes: Array, token: Array) -> int:
 
 
 @kernel
-def weigh_spellers(segments: Array, rows: Array, tokens: Array, network: Network) -> Array:
+def weigh_spellers(segments: Table, rows: Table, tokens: Table, network: Network) -> Array:
     """Each row's say in spelling. A row with no capitals where others have them has almost none."""
     say = np.zeros(len(rows), np.float32)
     for segment in segments:
@@ -56,7 +56,7 @@ def weigh_spellers(segments: Array, rows: Array, tokens: Array, network: Network
 
 @inner_kernel
 def vote_spelling(
-    token: int, say: Array, codes: Array, tokens: Array, network: Network, preference: Array
+    token: int, say: Array, codes: Array, tokens: Table, network: Network, preference: Array
 ) -> tuple[int, int]:
     """The tokens from which to copy this one's form and gap.
 
@@ -95,7 +95,7 @@ def vote_spelling(
 
 @inner_kernel
 def quote_donor(
-    segment: Array, rows: Array, quotes: int, codes: Array, tokens: Array, shapes: Array, preference: Array
+    segment: Record, rows: Table, quotes: int, codes: Array, tokens: Table, shapes: Table, preference: Array
 ) -> int:
     """The row whose double quotation marks a path with this many takes over, or -1 if none pairs as many."""
     donor, best = -1, 0.0
@@ -106,14 +106,14 @@ def quote_donor(
             if segment.voters >> index & 1 and shape.quotes and shape.brackets_pair and shape.quotes_match:
                 if _style(codes, tokens[next_quote(tokens, row.first)]) == style:
                     votes += row.share[0] * preference[style]
-                    candidates |= np.int64(shape.quotes == quotes) << index
+                    candidates |= as_int(shape.quotes == quotes) << index
         if candidates and votes > best:
             donor, best = best_row(rows, candidates), votes
     return donor
 
 
 @inner_kernel
-def next_quote(tokens: Array, token: int) -> int:
+def next_quote(tokens: Table, token: int) -> int:
     while not tokens[token].flags & QUOTE:
         token += 1
     return token

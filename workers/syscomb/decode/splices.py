@@ -7,7 +7,7 @@ the same things by then: no content stands before it in one row and after it in 
 import numpy as np
 
 from syscomb.bits import lowest_bit
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.confusion import Network
 from syscomb.network.tables import SELECT, SENTENCE
 from syscomb.text.scanner import CONTENT, FAMILIAR, NO_GAP, POLITE, STOP, UNSPACED, WORD
@@ -27,7 +27,7 @@ _LOOSE = np.dtype([("stem", "i4"), ("gap", "i4")])
 
 
 @kernel
-def find_splices(segments: Array, rows: Array, tokens: Array, network: Network) -> Array:
+def find_splices(segments: Table, rows: Table, tokens: Table, network: Network) -> Array:
     """Per token, the rows in which the text may go on after it."""
     splices = np.zeros(len(tokens), np.int64)
     gaps, loose = np.empty(len(tokens) + 1, _GAP), np.empty((2, len(tokens)), _LOOSE)
@@ -55,15 +55,15 @@ def find_splices(segments: Array, rows: Array, tokens: Array, network: Network) 
 
 @inner_kernel
 def _cut_gaps(
-    one: Array,
-    other: Array,
+    one: Record,
+    other: Record,
     first: int,
     second: int,
-    tokens: Array,
-    arcs: Array,
+    tokens: Table,
+    arcs: Table,
     arc_of: Array,
-    gaps: Array,
-    loose: Array,
+    gaps: Table,
+    loose: Table,
 ) -> tuple[int, int, int, bool]:
     """Return the number of gaps, of each row's loose words, and whether the rows address the reader alike."""
     count = sizes = left = flags = left_flags = 0
@@ -84,13 +84,13 @@ def _cut_gaps(
 
 
 @inner_kernel
-def _block(gaps: Array, one: int, other: int) -> None:
+def _block(gaps: Table, one: int, other: int) -> None:
     gaps[min(one, other)].blocks += 1
     gaps[max(one, other)].blocks -= 1
 
 
 @inner_kernel
-def _block_moved_words(gaps: Array, left: Array, right: Array) -> None:
+def _block_moved_words(gaps: Table, left: Table, right: Table) -> None:
     """Pair off loose words that have one stem, those in the same gap first, and block the tokens between them."""
     for reach in (0, _REACH):
         start = 0
@@ -115,7 +115,7 @@ def _block_moved_words(gaps: Array, left: Array, right: Array) -> None:
 
 
 @inner_kernel
-def _block_moved_meaning(gaps: Array, tokens: Array) -> None:
+def _block_moved_meaning(gaps: Table, tokens: Table) -> None:
     """Content that faces nothing may be said in other words elsewhere: wherever, in the same sentence, the other
     row has content to spare."""
     for index in range(len(gaps)):
@@ -134,7 +134,7 @@ def _block_moved_meaning(gaps: Array, tokens: Array) -> None:
 
 
 @inner_kernel
-def _open_splices(gaps: Array, first: int, second: int, tokens: Array, by_sentence: bool, splices: Array) -> None:
+def _open_splices(gaps: Table, first: int, second: int, tokens: Table, by_sentence: bool, splices: Array) -> None:
     crossing = start = 0
     while start < len(gaps):
         end, weight = start, 0
@@ -158,7 +158,7 @@ def _open_splices(gaps: Array, first: int, second: int, tokens: Array, by_senten
 
 
 @inner_kernel
-def _ends_sentence(tokens: Array, token: int) -> bool:
+def _ends_sentence(tokens: Table, token: int) -> bool:
     return tokens[token].flags & STOP != 0 and (
         tokens[token + 1].gap != NO_GAP or tokens[token + 1].flags & UNSPACED != 0 or not tokens[token + 1].flags & WORD
     )

@@ -3,12 +3,12 @@
 import numpy as np
 
 from syscomb.bits import count_bits, lowest_bit
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.ngrams import Ngrams
 
 
 @inner_kernel
-def engines_heard(segment: Array, rows: Array) -> int:
+def engines_heard(segment: Record, rows: Table) -> int:
     """A bit for each of the segment's engines that has a voting row."""
     heard = 0
     for index in range(segment.end_row - segment.first_row):
@@ -24,7 +24,7 @@ def place_among(heard: int, bit: int) -> int:
 
 @kernel
 def summarise(
-    segments: Array, rows: Array, ngrams: Ngrams, token_starts: Array, paths: Array, firsts: Array, steps: Array
+    segments: Table, rows: Table, ngrams: Ngrams, token_starts: Array, paths: Table, firsts: Array, steps: Array
 ) -> tuple[Array, Array, Array]:
     """Return each segment's engines heard, those engines' bigram F-scores against its best path, and its source's
     length. firsts: [segments + 1] into paths."""

@@ -1,5 +1,7 @@
 """Removes doubled words."""
 
+from collections.abc import Mapping
+
 from syscomb.records import DOUBLED_TOKEN, PACKED_TOKEN, Path
 
 _FLAGS_AT = 12  # byte offset in a packed token
@@ -9,8 +11,9 @@ def drop_doubled(path: Path) -> Path:
     """The decoder flags the repeats, since only it knows how many engines wrote them."""
     if DOUBLED_TOKEN not in path.tokens[_FLAGS_AT :: PACKED_TOKEN.size]:
         return path
-    text, tokens, votes = "", [], []
-    read = 0
+    text, read = "", 0
+    tokens: list[bytes] = []
+    votes: list[Mapping[str, float]] = []
     for index, (start, end, confidence, flags, engines) in enumerate(PACKED_TOKEN.iter_unpack(path.tokens)):
         if not flags & DOUBLED_TOKEN:
             text += path.text[read:end]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.bits import find_cell, mix
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.anchors import keep_increasing, propose_anchors
 from syscomb.network.backbone import best_row
 from syscomb.network.ihmm import SHARPNESS, prefix_similarity, viterbi
@@ -36,7 +36,7 @@ NO_SIMILARITIES = Similarities(np.zeros(1, np.int64), np.zeros(1, np.float32))
 
 
 class _Workspace(NamedTuple):
-    slots: Array  # [slots] _SLOT, a linked list from slot 0, which stands before the text; rows align to open ones
+    slots: Table  # [slots] _SLOT, a linked list from slot 0, which stands before the text; rows align to open ones
     next_word: Array  # [tokens] the next token with another key in the same slot, or -1
     order: Array  # [slots] the open slots from left to right
     position_of: Array  # [slots] inverse of order
@@ -56,11 +56,11 @@ def pair_key(segment: int, slot_key: int, word_key: int) -> int:
 
 @kernel
 def align_rows(
-    segments: Array,
-    rows: Array,
+    segments: Table,
+    rows: Table,
     codes: Array,
     folded: Array,
-    tokens: Array,
+    tokens: Table,
     entry_count: int,
     own: Array,
     last: Array,
@@ -99,7 +99,7 @@ def align_rows(
 
 
 @inner_kernel
-def _lay_apart(segment: Array, rows: Array, slot_of: Array) -> None:
+def _lay_apart(segment: Record, rows: Table, slot_of: Array) -> None:
     """For selection, which needs no alignment: every token has a slot to itself."""
     segment.aligned = segment.authors
     count = 0
@@ -114,11 +114,11 @@ def _lay_apart(segment: Array, rows: Array, slot_of: Array) -> None:
 @inner_kernel
 def _align_segment(
     number: int,
-    segment: Array,
-    rows: Array,
+    segment: Record,
+    rows: Table,
     codes: Array,
     folded: Array,
-    tokens: Array,
+    tokens: Table,
     own: Array,
     last: Array,
     how: Alignment,
@@ -204,10 +204,10 @@ def _list_open_slots(work: _Workspace, mass: float) -> int:
 @inner_kernel
 def _align_gaps(
     number: int,
-    row: Array,
+    row: Record,
     codes: Array,
     folded: Array,
-    tokens: Array,
+    tokens: Table,
     reorder: bool,
     similar: Similarities,
     work: _Workspace,
@@ -249,7 +249,7 @@ def _align_gaps(
 
 
 @inner_kernel
-def _emission(number: int, in_slot: Array, word: Array, codes: Array, folded: Array, similar: Similarities) -> float:
+def _emission(number: int, in_slot: Record, word: Record, codes: Array, folded: Array, similar: Similarities) -> float:
     if in_slot.key == word.key:
         return 0.0
     if (in_slot.flags ^ word.flags) & WORD:

@@ -3,12 +3,12 @@
 This is what keeps the cost linear in the length of the text.
 """
 
-from syscomb.jit import Array, inner_kernel
+from syscomb.jit import Array, Record, inner_kernel
 
 
 @inner_kernel
 def propose_anchors(
-    row: Array, own: Array, last: Array, seen: Array, slot_of: Array, position_of: Array, targets: Array
+    row: Record, own: Array, last: Array, seen: Array, slot_of: Array, position_of: Array, targets: Array
 ) -> None:
     """Give each token the position at which an earlier row has the same bigram, or -1.
 

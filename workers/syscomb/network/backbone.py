@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from syscomb.bits import count_bits, lowest_bit
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.bits import as_int, count_bits, lowest_bit
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.tables import AUTOMATIC, BROKEN_MARKUP, ORDERS, SELECT, WORD_MODE
 
 _LEAST_WEIGHT = 1e-4  # of a dropped engine that has to speak after all
@@ -12,7 +12,7 @@ _MBR_ORDERS = 2
 
 
 @inner_kernel
-def total_share(rows: Array, members: int, order: int) -> float:
+def total_share(rows: Table, members: int, order: int) -> float:
     total = 0.0
     while members:
         total += rows[lowest_bit(members)].share[order]
@@ -21,7 +21,7 @@ def total_share(rows: Array, members: int, order: int) -> float:
 
 
 @inner_kernel
-def best_row(rows: Array, members: int) -> int:
+def best_row(rows: Table, members: int) -> int:
     """The member with the highest standing."""
     best = lowest_bit(members)
     while members:
@@ -32,7 +32,7 @@ def best_row(rows: Array, members: int) -> int:
 
 
 @inner_kernel
-def set_priors(segments: Array, rows: Array, decay: float, within: float, across: float) -> None:
+def set_priors(segments: Table, rows: Table, decay: float, within: float, across: float) -> None:
     """An n-best list shares its engine's weight by rank and score, and a better score earns the engine more."""
     for segment in segments:
         mine = rows[segment.first_row : segment.end_row]
@@ -63,7 +63,7 @@ def _effect(log_effect: float) -> float:
 
 
 @inner_kernel
-def share_weight(segments: Array, rows: Array, weights: Array, select_up_to: int) -> None:
+def share_weight(segments: Table, rows: Table, weights: Array, select_up_to: int) -> None:
     """Absent and broken engines' weight goes to the rest. With few engines left, the automatic mode selects."""
     for segment in segments:
         mine = rows[segment.first_row : segment.end_row]
@@ -84,7 +84,7 @@ def share_weight(segments: Array, rows: Array, weights: Array, select_up_to: int
 
 
 @kernel
-def rank_rows(segments: Array, rows: Array, entries: Array, own: Array) -> None:
+def rank_rows(segments: Table, rows: Table, entries: Table, own: Array) -> None:
     """A row's standing is its expected n-gram F-score against the voters. The backbone has the highest."""
     votes = np.full(len(entries), -1.0, np.float32)
     for segment in segments:
@@ -104,7 +104,7 @@ def rank_rows(segments: Array, rows: Array, entries: Array, own: Array) -> None:
 
 
 @inner_kernel
-def choose_authors(segments: Array, rows: Array, shapes: Array, most: int, free: bool) -> None:
+def choose_authors(segments: Table, rows: Table, shapes: Table, most: int, free: bool) -> None:
     """Narrow the voters to those that suit the request, have the right markup and pair their brackets.
 
     A condition that no row meets is passed over. Of those left, the `most` with the highest standing are authors.
@@ -123,9 +123,9 @@ def choose_authors(segments: Array, rows: Array, shapes: Array, most: int, free:
         markup = _right_markup(segment, mine, shapes)
         marked = nested = paired = 0
         for index, row in enumerate(mine):
-            marked |= np.int64(shapes[row.text].markup == markup) << index
-            nested |= np.int64(shapes[row.text].tags_nest) << index
-            paired |= np.int64(shapes[row.text].brackets_pair) << index
+            marked |= as_int(shapes[row.text].markup == markup) << index
+            nested |= as_int(shapes[row.text].tags_nest) << index
+            paired |= as_int(shapes[row.text].brackets_pair) << index
         # A segment may open a tag that a later one closes.
         expects_nesting = shapes[segment.source].tags_nest if segment.source >= 0 else nested & authors & marked != 0
         authors = suited & marked & (nested if expects_nesting else -1)
@@ -146,7 +146,7 @@ def choose_authors(segments: Array, rows: Array, shapes: Array, most: int, free:
 
 
 @inner_kernel
-def _right_markup(segment: Array, rows: Array, shapes: Array) -> int:
+def _right_markup(segment: Record, rows: Table, shapes: Table) -> int:
     """The source's markup if it has any, and otherwise that of most of the voting weight."""
     if segment.source >= 0 and shapes[segment.source].markup:
         return shapes[segment.source].markup

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.bits import count_bits
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 
 ARC = np.dtype(
     [
@@ -19,20 +19,20 @@ ARC = np.dtype(
 
 
 class Network(NamedTuple):
-    arcs: Array  # [arcs] ARC, by segment and slot; a segment's last arc is END
+    arcs: Table  # [arcs] ARC, by segment and slot; a segment's last arc is END
     members: Array  # [aligned tokens]
     arc_of: Array  # [tokens] or -1
     link: Array  # [tokens] the rows that come to this token's arc straight from the same arc as it does
 
 
 @inner_kernel
-def member(members: Array, arc: Array, rows: int) -> int:
+def member(members: Array, arc: Record, rows: int) -> int:
     """The arc's token in the first of these rows."""
     return members[arc.first_member + count_bits(arc.rows & ((rows & -rows) - 1))]
 
 
 @kernel
-def build_network(segments: Array, rows: Array, tokens: Array, slot_of: Array) -> Network:
+def build_network(segments: Table, rows: Table, tokens: Table, slot_of: Array) -> Network:
     size = len(tokens)
     arcs = np.empty(size, ARC)
     members, arc_of, link = np.empty(size, np.int32), np.full(size, -1, np.int32), np.zeros(size, np.int64)
@@ -75,7 +75,7 @@ def build_network(segments: Array, rows: Array, tokens: Array, slot_of: Array) -
 
 
 @inner_kernel
-def _link(arcs: Array, rows: Array, members: Array, row_of: Array, arc_of: Array, link: Array) -> None:
+def _link(arcs: Table, rows: Table, members: Array, row_of: Array, arc_of: Array, link: Array) -> None:
     for arc in arcs:
         own = members[arc.first_member : arc.first_member + count_bits(arc.rows)]
         for token in own:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from syscomb.jit import Array, inner_kernel
+from syscomb.jit import Array, Record, inner_kernel
 
 SHARPNESS = 3.0  # a word of similarity s has log emission SHARPNESS * (s - 1)
 NULL_SCORE = np.log(0.1 / 0.45) - SHARPNESS  # relative to a step to the next slot, which has about 0.45
@@ -18,7 +18,7 @@ def jump_score(off: float) -> float:
 
 
 @inner_kernel
-def prefix_similarity(codes: Array, folded: Array, first: Array, second: Array) -> float:
+def prefix_similarity(codes: Array, folded: Array, first: Record, second: Record) -> float:
     """The tokens' common prefix over the longer one's length."""
     common, most = 0, min(first.end - first.start, second.end - second.start)
     while common < most and folded[codes[first.start + common]] == folded[codes[second.start + common]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from syscomb.bits import find_cell, table_size
 from syscomb.errors import SyscombError
-from syscomb.jit import Array, kernel
+from syscomb.jit import Array, Table, kernel
 from syscomb.network.alignment import Similarities, pair_key
 from syscomb.records import Segment
 from syscomb.text.files import read_lines
@@ -30,7 +30,7 @@ class Lexicon:
         for index, source in enumerate(lm_sentences([source for source, _, _, _ in entries])):
             self._entries_of[source].append(index)
 
-    def similarities(self, segments: Sequence[Segment], scanned: Scanned, table: Array, rows: Array) -> Similarities:
+    def similarities(self, segments: Sequence[Segment], scanned: Scanned, table: Table, rows: Table) -> Similarities:
         """For words a and b of one segment, the sum over its source words f of p(f | a) p(b | f)."""
         groups: list[tuple[int, int, int]] = []  # segment, and the range in `links` of one source word's entries
         links: list[int] = []

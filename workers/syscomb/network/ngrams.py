@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.bits import find_cell, table_size
-from syscomb.jit import Array, inner_kernel
+from syscomb.jit import Array, Table, inner_kernel
 from syscomb.network.tables import ORDERS
 
 ENTRY = np.dtype(
@@ -27,18 +27,18 @@ _HASH_PRIME = 0x2545F4914F6CDD1D
 class Ngrams(NamedTuple):
     """Entry 0 has no rows. It stands for n-grams that would start before the row does."""
 
-    entries: Array  # [entries] ENTRY
+    entries: Table  # [entries] ENTRY
     own: Array  # [tokens, ORDERS] the entry for the occurrence that ends at this token
     last: Array  # [tokens, ORDERS] the entry for the row's last occurrence of the same n-gram
 
 
-def count_ngrams(segments: Array, rows: Array, tokens: Array, orders: int) -> Ngrams:
+def count_ngrams(segments: Table, rows: Table, tokens: Table, orders: int) -> Ngrams:
     ngrams = Ngrams(
         np.empty(orders * len(tokens) + 1, ENTRY),
         np.zeros((len(tokens), ORDERS), np.int32),
         np.zeros((len(tokens), ORDERS), np.int32),
     )
-    ngrams.entries[0] = 0
+    ngrams.entries[:1].view(np.uint8).fill(0)
     cells = table_size(orders * len(tokens))
     count = _count(segments, rows, tokens, orders, *ngrams, np.empty(cells, np.int64), np.empty(cells, np.int32))
     return ngrams._replace(entries=ngrams.entries[:count])
@@ -46,11 +46,11 @@ def count_ngrams(segments: Array, rows: Array, tokens: Array, orders: int) -> Ng
 
 @inner_kernel
 def _count(
-    segments: Array,
-    rows: Array,
-    tokens: Array,
+    segments: Table,
+    rows: Table,
+    tokens: Table,
     orders: int,
-    entries: Array,
+    entries: Table,
     own: Array,
     last: Array,
     all_keys: Array,

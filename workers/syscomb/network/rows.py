@@ -1,14 +1,14 @@
-"""Decides which hypotheses of a segment become rows, and gives them an order that their engines' order cannot change."""
+"""Decides which hypotheses become rows, and gives them an order that their engines' order cannot change."""
 
 from syscomb.bits import mix
-from syscomb.jit import Array, inner_kernel
+from syscomb.jit import Array, Table, inner_kernel
 from syscomb.limits import MAX_TOKENS
 from syscomb.network.tables import NO_OUTPUT, SELECT, TOO_LARGE
 
 
 @inner_kernel
 def arrange_rows(
-    segments: Array, offered: Array, tokens: Array, token_starts: Array, weights: Array, rows: Array, keys: Array
+    segments: Table, offered: Table, tokens: Table, token_starts: Array, weights: Array, rows: Table, keys: Array
 ) -> None:
     """Copy each segment's usable hypotheses from `offered` to `rows`, and point the segment at them.
 

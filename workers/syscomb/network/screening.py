@@ -5,7 +5,8 @@ Engines' weights play no part here: the most trusted engine can break too.
 
 import numpy as np
 
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.bits import as_int
+from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.text.scanner import INITIAL, STOP, WORD
 
 _LOOP_TOKENS = 12  # a loop is at least this long, and less than a third of its bigrams are new
@@ -14,15 +15,15 @@ _FOREIGN, _FAMILIAR = 0.4, 0.7  # shares of words that another engine has too
 _CHATTER_TOKENS = 4
 _COLONS = (ord(":"), ord("："))
 
-_PROFILE = np.dtype([("length", "f8"), ("known", "f8"), ("new", "f8"), ("stops", "f8"), ("copies", "f8")])
+_TRAITS = np.dtype([("length", "f8"), ("known", "f8"), ("new", "f8"), ("stops", "f8"), ("copies", "f8")])
 
 
 @kernel
 def screen_rows(
-    segments: Array, rows: Array, codes: Array, tokens: Array, token_starts: Array, entries: Array, own: Array
+    segments: Table, rows: Table, codes: Array, tokens: Table, token_starts: Array, entries: Table, own: Array
 ) -> None:
     """Set each segment's `voters`."""
-    traits = np.empty(64, _PROFILE)
+    traits: Table = np.empty(64, _TRAITS)
     others = np.empty(64, np.int64)  # per row, the rows of other engines
     values = np.empty(64)
     for segment in segments:
@@ -36,7 +37,7 @@ def screen_rows(
         for index, row in enumerate(mine):
             others[index] = 0
             for other in range(len(mine)):
-                others[index] |= np.int64(mine[other].bit != row.bit) << other
+                others[index] |= as_int(mine[other].bit != row.bit) << other
             _measure(row, others[index], tokens, source, entries, own, traits[index])
             engines += row.rank == 0
         length = _median(mine, traits.length, values)
@@ -75,7 +76,7 @@ def screen_rows(
 
 
 @inner_kernel
-def _measure(row: Array, others: int, tokens: Array, source: Array, entries: Array, own: Array, trait: Array) -> None:
+def _measure(row: Record, others: int, tokens: Table, source: Table, entries: Table, own: Array, trait: Record) -> None:
     words = known = repeated = 0
     copies = len(source) == row.end - row.first
     for token in range(row.first, row.end - 1):
@@ -92,7 +93,7 @@ def _measure(row: Array, others: int, tokens: Array, source: Array, entries: Arr
 
 
 @inner_kernel
-def _median(rows: Array, trait: Array, values: Array) -> float:
+def _median(rows: Table, trait: Record, values: Array) -> float:
     """Over the engines' first hypotheses."""
     count = 0
     for index in range(len(rows)):
@@ -107,7 +108,7 @@ def _median(rows: Array, trait: Array, values: Array) -> float:
 
 
 @inner_kernel
-def _chatters(row: Array, others: int, excess: float, codes: Array, tokens: Array, entries: Array, own: Array) -> bool:
+def _chatters(row: Record, others: int, excess: float, codes: Array, tokens: Table, entries: Table, own: Array) -> bool:
     """Whether the row opens or closes with a remark: a sentence or lead-in that explains its excess length, and
     whose word pairs the other engines lack."""
     for step in (1, -1):

@@ -33,8 +33,8 @@ def read_lines(path: Path, max_bytes: int = MAX_SEGMENT_BYTES) -> Iterator[str]:
                 if len(raw) > max_bytes:
                     raise SyscombError(f"{path}: line {number} is over the limit of {max_bytes // 1024} KiB; split it")
                 line = raw.decode().removeprefix("\ufeff")
-                if "\0" in line:
-                    raise SyscombError(f"{path}: line {number} holds NUL bytes, as UTF-16 does; save the file as UTF-8")
+                if number == 1 and 3 * line.count("\0") > len(line):  # real outputs have the odd NUL
+                    raise SyscombError(f"{path}: is full of NUL bytes, as UTF-16 is; save the file as UTF-8")
                 yield line
     except UnicodeDecodeError:
         raise SyscombError(f"{path}: line {number} is not valid UTF-8; save the file as UTF-8") from None

@@ -6,10 +6,10 @@ hashes are equal: the result then nests as they do, and has the markup of the te
 
 import numpy as np
 
-from syscomb.bits import mix
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.bits import as_int, mix
+from syscomb.jit import Array, Table, inner_kernel, kernel
 from syscomb.text.protected import CLOSING_TAG, OPENING_TAG, PLACEHOLDER
-from syscomb.text.scanner import END, NO_GAP, PROTECTED, QUOTE, WORD, Scanned
+from syscomb.text.scanner import END, NO_GAP, PROTECTED, QUOTE, STOP, WORD, Scanned
 
 SHAPE = np.dtype(
     [
@@ -27,6 +27,7 @@ _CLOSERS = tuple(map(ord, ")]}）】》〉」』］〕›»"))
 _STRAIGHT, _LEFT, _RIGHT, _LOW = map(ord, '"“”„')
 _SINGLES = tuple(map(ord, "'‘’‚"))
 _ANY_DOUBLE, _ANY_SINGLE, _RIGHT_SINGLE, _GUILLEMET, _REVERSED_GUILLEMET = map(ord, "\"'’«»")
+_COMMA = ord(",")
 _TAG = 1 << 32  # added to a name's hash, to set it apart from characters
 
 
@@ -38,7 +39,7 @@ def trace_nesting(scanned: Scanned) -> Array:
 
 
 @kernel
-def _trace(codes: Array, tokens: Array, token_starts: Array, spans: Array, shapes: Array) -> None:
+def _trace(codes: Array, tokens: Table, token_starts: Array, spans: Array, shapes: Table) -> None:
     stack = np.zeros((len(tokens) + 1, 3), np.int64)  # what closes the level, hash of the stack, its opening character
     tags = np.empty(len(tokens) + 1, np.int64)  # tags have their own stack: "<b>(</b>)" is sound
     span = 0
@@ -62,11 +63,11 @@ def _trace(codes: Array, tokens: Array, token_starts: Array, spans: Array, shape
                 elif kind == CLOSING_TAG:
                     shape.tags_nest = False
                 span += 1
-            elif token.flags & (WORD | END):
+            elif token.flags & (WORD | END | STOP) or codes[token.start] == _COMMA:
                 token.nesting = nesting
                 continue
             else:
-                code = np.int64(codes[token.start])
+                code = as_int(codes[token.start])
                 word_follows = tokens[index + 1].flags & WORD and tokens[index + 1].gap == NO_GAP
                 opens, closes = _role(code, stack[depth, 0], stack[depth, 2], word_follows)
                 shape.quotes += token.flags & QUOTE != 0

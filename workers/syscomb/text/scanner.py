@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import mix
-from syscomb.jit import Array, inner_kernel, kernel
+from syscomb.bits import as_int, mix
+from syscomb.jit import Array, Table, inner_kernel, kernel
 from syscomb.text import characters
 from syscomb.text.characters import DIGIT, IDEOGRAPH, KATAKANA, LETTER, MARK, NUMERAL, PREFIX_VOWEL, SPACE, SYMBOL
 from syscomb.text.protected import PLACEHOLDER, TRIGGERS, find_spans
@@ -56,7 +56,7 @@ class Scanned(NamedTuple):
 
     codes: Array  # [characters] the texts, each followed by a line feed
     text_starts: Array  # [texts + 1] into codes
-    tokens: Array  # [tokens] TOKEN
+    tokens: Table  # [tokens] TOKEN
     token_starts: Array  # [texts + 1]
     spans: Array  # [protected tokens, 5] protected.Span, with positions in codes
 
@@ -97,7 +97,7 @@ def _texts_with_triggers(codes: Array, text_starts: Array) -> Array:
 
 @inner_kernel
 def _cut(
-    codes: Array, text_starts: Array, spans: Array, class_of: Array, folded: Array, tokens: Array, token_starts: Array
+    codes: Array, text_starts: Array, spans: Array, class_of: Array, folded: Array, tokens: Table, token_starts: Array
 ) -> None:
     count = span = 0
     for text in range(len(text_starts) - 1):
@@ -123,8 +123,8 @@ def _cut(
                 end, flags = _token_end(codes, class_of, folded, at, limit)
             key = form = stem = 0
             for index in range(at, end):
-                code = np.int64(codes[np.uint64(index)])
-                key = (key ^ np.int64(folded[np.uint64(code)])) * _HASH_PRIME + 1
+                code = as_int(codes[np.uint64(index)])
+                key = (key ^ as_int(folded[np.uint64(code)])) * _HASH_PRIME + 1
                 form = form * 8191 + code
                 stem = key if index - at < _STEM_LETTERS else stem
                 flags |= CAPITAL * (folded[np.uint64(code)] != code and class_of[np.uint64(code)] == LETTER)
@@ -141,7 +141,7 @@ def _cut(
 
 
 @inner_kernel
-def _abbreviates(tokens: Array, index: int, first: int) -> bool:
+def _abbreviates(tokens: Table, index: int, first: int) -> bool:
     """Whether a full stop after this token more likely marks an abbreviation or an ordinal: Dr., U.S., 10."""
     return index >= first and tokens[index].flags & (CAPITAL | NUMBER) and tokens[index].end - tokens[index].start <= 3
 
@@ -151,7 +151,7 @@ def _token_end(codes: Array, class_of: Array, folded: Array, at: int, limit: int
     """Where the token that starts at `at` ends, and its flags."""
     kind = class_of[codes[at]]
     end = at + 1
-    if kind >= LETTER:
+    if kind >= LETTER or (codes[at] == 35 and end < limit and class_of[codes[end]] == LETTER):  # a hashtag too
         flags = WORD | NUMBER * (kind == DIGIT)
         while True:
             while end < limit and class_of[np.uint64(codes[np.uint64(end)])] >= MARK:

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -36,17 +36,18 @@ def name_engines(arguments: Sequence[str]) -> dict[str, Path]:
 
 
 def read_segments(hyps: Sequence[str], source: Path | None = None, options: Options = NO_OPTIONS) -> Iterator[Segment]:
-    """Stream the segments of one JSON Lines file, or of one text file for each engine."""
+    """Stream the segments of JSON Lines files, or of one text file for each engine."""
     engines = name_engines(hyps)
     paths = list(engines.values())
     options = NO_OPTIONS if options == NO_OPTIONS else options
-    if len(paths) == 1 and (paths[0] == STANDARD_STREAM or _is_json(paths[0])):
-        if source:
-            raise SyscombError(f'{source}: JSON Lines carry their own source; put it in each line\'s "source"')
-        return _read_json_lines(paths[0], options)
-    for path in filter(_is_json, paths):
-        raise SyscombError(f"{path}: a JSON Lines file holds all engines' outputs; give it alone")
-    return _read_text_files(engines, source, options)
+    in_json = [path for path in paths if (paths == [STANDARD_STREAM]) or _is_json(path)]
+    if not in_json:
+        return _read_text_files(engines, source, options)
+    if len(in_json) < len(paths):
+        raise SyscombError(f"{in_json[0]}: is JSON Lines, but other inputs are plain text; give all in one form")
+    if source:
+        raise SyscombError(f'{source}: JSON Lines carry their own source; put it in each line\'s "source"')
+    return _merge(paths, options) if len(paths) > 1 else _read_json_lines(paths[0], options)
 
 
 def _is_json(path: Path) -> bool:
@@ -66,10 +67,30 @@ def _read_text_files(engines: Mapping[str, Path], source: Path | None, options: 
         yield segment
 
 
+def _merge(paths: Sequence[Path], options: Options) -> Iterator[Segment]:
+    """Files that each hold some of the engines, for the same segments in the same order."""
+    for number, parts in enumerate(zip_longest(*(_read_json_lines(path, options) for path in paths)), 1):
+        outputs: dict[str, Output] = {}
+        for path, part in zip(paths, parts, strict=True):
+            if part is None:
+                raise SyscombError(
+                    f"{path}: has only {number - 1} segments, and others more; every file needs them all"
+                )
+            if part.id != parts[0].id or part.outputs.keys() & outputs.keys():
+                raise SyscombError(
+                    f"{path}: segment {number} has another id than in {paths[0]}, or repeats an engine; give other engines' outputs in the same order"
+                )
+            outputs |= part.outputs
+        segment = replace(
+            parts[0], outputs=outputs, source=next((part.source for part in parts if part.source is not None), None)
+        )
+        check_size(segment, f"{paths[0]} and the other inputs: segment {number}")
+        yield segment
+
+
 def _read_json_lines(path: Path, options: Options) -> Iterator[Segment]:
-    for number, line in enumerate(read_lines(path, _MAX_JSON_BYTES), 1):
-        if not line.strip():
-            continue
+    lines = ((number, line) for number, line in enumerate(read_lines(path, _MAX_JSON_BYTES), 1) if line.strip())
+    for position, (number, line) in enumerate(lines, 1):
         where = f"{path}: line {number}"
         try:
             record = json.loads(line)
@@ -77,7 +98,7 @@ def _read_json_lines(path: Path, options: Options) -> Iterator[Segment]:
             cause = getattr(error, "msg", "too deep or too long")
             raise SyscombError(f"{where} is not valid JSON ({cause}); write one object a line") from None
         try:
-            segment = _parse(record, str(number), options)
+            segment = _parse(record, str(position), options)
         except SyscombError as error:
             raise SyscombError(f"{where}: {error}") from None
         check_size(segment, where)
@@ -106,12 +127,13 @@ def _parse(record: Any, default_id: str, options: Options) -> Segment:
     )
 
 
-def parse_output(engine: str, output: object) -> Output:
+def parse_output(engine: str, output: Any) -> Output:
     """Text, None for no answer, a hypothesis with a score, or a list of texts and such hypotheses."""
     if isinstance(output, str) or output is None:
         return output or ""
+    items: Any = output if isinstance(output, list | tuple) and not isinstance(output, Hypothesis) else [output]
     hypotheses = []
-    for item in output if isinstance(output, list | tuple) and not isinstance(output, Hypothesis) else [output]:
+    for item in items:
         match item:
             case str():
                 hypotheses.append(Hypothesis(item))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.jit import Array, kernel
+from syscomb.jit import Array, Table, kernel
 from syscomb.text import characters
 from syscomb.text.characters import SPACE, SYMBOL
 from syscomb.text.scanner import END, PROTECTED, scan
@@ -41,7 +41,7 @@ def lm_sentences(texts: Sequence[str], *, cased: bool = False) -> list[str]:
 
 
 @kernel
-def _spaced(codes: Array, tokens: Array, class_of: Array, folded: Array, cased: bool) -> Array:
+def _spaced(codes: Array, tokens: Table, class_of: Array, folded: Array, cased: bool) -> Array:
     written = np.empty(len(codes) + len(tokens), np.uint32)
     size = 0
     for token in tokens:

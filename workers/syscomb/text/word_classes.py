@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.bits import find_cell, table_size
-from syscomb.jit import Array, inner_kernel
+from syscomb.jit import Array, Table, inner_kernel
 from syscomb.text.scanner import CAPITAL, CONTENT, FAMILIAR, NEGATION, POLITE, WORD, scan
 
 # Articles, common prepositions and particles: translations differ in these without differing in meaning.
@@ -63,7 +63,7 @@ def build_word_table(bias: Mapping[str, float]) -> WordTable:
     return table
 
 
-def classify(tokens: Array, table: WordTable) -> Array:
+def classify(tokens: Table, table: WordTable) -> Array:
     """Set the tokens' class flags, and return each token's bias."""
     bias = np.empty(len(tokens), np.float32)
     _classify(tokens, *table, bias)
@@ -71,7 +71,7 @@ def classify(tokens: Array, table: WordTable) -> Array:
 
 
 @inner_kernel
-def _classify(tokens: Array, keys: Array, flags: Array, word_bias: Array, bias: Array) -> None:
+def _classify(tokens: Table, keys: Array, flags: Array, word_bias: Array, bias: Array) -> None:
     for index in range(len(tokens)):
         token = tokens[index]
         cell = find_cell(keys, token.key)

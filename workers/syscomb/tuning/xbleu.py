@@ -1,5 +1,7 @@
 """Expected-BLEU tuning: a smooth stand-in for the corpus score, climbed by L-BFGS (Rosti et al. 2010)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -15,7 +17,7 @@ def xbleu(
     *,
     pull: float | Array = 0.01,
     sharpness: float = 1.0,
-    bounds: list[tuple[float | None, float | None]] | None = None,
+    bounds: Sequence[tuple[float, float]] | None = None,
 ) -> Array:
     """Maximise the metric of the expected statistics, less `pull` times the squared distance from the start.
 

@@ -1,0 +1,67 @@
+"""Engine weights from agreement alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import nnls
+
+from syscomb.decode.analysis import Analyser
+from syscomb.jit import Array, Table, kernel
+from syscomb.network.ngrams import Ngrams
+from syscomb.network.tables import ORDERS
+from syscomb.profile import Engine, Profile
+from syscomb.records import Segment
+
+RIDGE = 0.3
+POWER = 2.0
+QUANTILE = 0.5
+EQUAL_SHARE = 0.2
+
+
+def engine_similarity(profile: Profile, segments: Sequence[Segment]) -> Array:
+    """[engines, engines]: the F-score of one engine's n-grams against another's, over the segments that both answer."""
+    counted = Analyser(profile).count(segments)
+    shared, sizes = _count_shared(counted.segments, counted.rows, counted.ngrams, len(profile.engines))
+    return 2 * shared / np.maximum(sizes + sizes.T, 1)
+
+
+@kernel
+def _count_shared(segments: Table, rows: Table, ngrams: Ngrams, engines: int) -> tuple[Array, Array]:
+    shared, sizes = np.zeros((engines, engines)), np.zeros((engines, engines))
+    for segment in segments:
+        mine = rows[segment.first_row : segment.end_row]
+        for row in mine:
+            own = ngrams.own[row.first : row.end - 1].ravel()
+            for index, other in enumerate(mine):
+                if row.rank == 0 and other.rank == 0:
+                    for entry in own:
+                        shared[row.engine, other.engine] += ngrams.entries[entry].rows >> index & 1
+                        sizes[row.engine, other.engine] += entry != 0
+    return shared, sizes
+
+
+def weights_from_similarity(similarity: Array) -> Array:
+    """The mixture of engines nearest to an unseen reference.
+
+    An engine's closeness to that reference is estimated by its closeness to the engines least like it, since those
+    share none of its habits. Least squares then splits one weight among near-copies.
+    """
+    count = len(similarity)
+    if count < 3:
+        return np.ones(count)
+    others = similarity[~np.eye(count, dtype=bool)].reshape(count, count - 1)
+    closeness = np.sort(others, axis=1)[:, : max(1, round(QUANTILE * (count - 1)))].mean(axis=1)
+    closeness = (closeness / max(closeness.mean(), 1e-9)) ** POWER * others.mean()
+    weights = nnls(similarity + RIDGE * np.eye(count), closeness)[0]
+    return EQUAL_SHARE + (1 - EQUAL_SHARE) * (weights + 1e-9) / (weights.mean() + 1e-9)
+
+
+def tune_without_references(base: Profile, segments: Sequence[Segment]) -> Profile:
+    weights = np.round(weights_from_similarity(engine_similarity(base, segments)), 4).tolist()
+    return base.but(
+        engines={
+            name: Engine.model_validate({"agreement": [weight] * ORDERS, "votes": round(weight * Engine().votes, 4)})
+            for name, weight in zip(base.engines, weights, strict=True)
+        },
+        tuned_on={"segments": len(segments), "references": 0},
+    )

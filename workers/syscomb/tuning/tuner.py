@@ -1,0 +1,127 @@
+"""Cross-validates several kinds of profile, and fits the best kind to the whole tuning set."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from syscomb.decode.decoder import Decoder
+from syscomb.errors import SyscombError
+from syscomb.finish.finisher import Finisher
+from syscomb.jit import Array
+from syscomb.lm.scorer import Scorer
+from syscomb.profile import Engine, Profile
+from syscomb.records import Segment
+from syscomb.tuning.fitting import Fitter, Recipe
+from syscomb.tuning.objective import MetricName, both_statistics, named_score
+from syscomb.tuning.statistics import References
+
+Report = Callable[[str, float, float | None], None]
+
+FOLDS = 4
+_LONGEST_BLOCK = 50  # neighbouring segments come from one document, so they are held out together
+_RESAMPLES = 1000
+
+
+class Gain(NamedTuple):
+    """Over the best engine, on segments that the profile was not fitted to."""
+
+    best_engine: str
+    best_score: float
+    validated: dict[str, float]  # by kind of profile
+    chosen: str
+    low: float  # of the 95% interval
+    high: float
+    held_out: Array  # [segments, statistics] of the chosen kind
+
+    @property
+    def mean(self) -> float:
+        return self.validated[self.chosen] - self.best_score
+
+
+def with_engines(base: Profile, segments: Sequence[Segment]) -> Profile:
+    names = sorted({name for segment in segments for name in segment.outputs})
+    if not names:
+        raise SyscombError("there is nothing to tune on; give outputs of some hundred segments")
+    return base.but(engines=dict.fromkeys(names, Engine()))
+
+
+def fold_numbers(count: int) -> Array:
+    block = min(max(count // (4 * FOLDS), 1), _LONGEST_BLOCK)
+    return np.arange(count) // block % FOLDS
+
+
+def tune(
+    base: Profile,
+    segments: Sequence[Segment],
+    references: References,
+    recipe: Recipe = Recipe(),  # noqa: B008
+    scorer: Scorer | None = None,
+    report: Report = lambda *_: None,
+) -> tuple[Profile, Gain]:
+    """`base` names the preset and the models."""
+    if len(segments) < FOLDS:
+        raise SyscombError(f"tuning needs at least {FOLDS} segments to validate on, and 200 or more to do well")
+    fitter = Fitter(with_engines(base, segments), segments, references, recipe, scorer)
+    folds = fold_numbers(len(segments))
+    held_out = {"best engine alone": fitter.alone[fitter.best_engine]}
+    for fold in range(FOLDS):
+        report("Validating", fold, FOLDS + 1)
+        numbers = np.flatnonzero(folds == fold).tolist()
+        for kind, profile in _kinds(fitter, folds != fold).items():
+            texts = [text for text, _, _ in decode_texts(profile, [segments[number] for number in numbers], scorer)]
+            statistics = held_out.setdefault(kind, np.zeros_like(fitter.alone[fitter.best_engine]))
+            statistics[numbers] = both_statistics(references, numbers, texts)
+
+    report("Fitting", FOLDS, FOLDS + 1)
+    validated = {kind: float(named_score(recipe.metric, own.sum(axis=0))) for kind, own in held_out.items()}
+    chosen = max(validated, key=validated.__getitem__)  # the first, and simplest, of equals
+    profile = fitter.best_alone() if chosen == "best engine alone" else _kinds(fitter, folds >= 0)[chosen]
+    low, high = gain_interval(recipe.metric, held_out[chosen], held_out["best engine alone"], recipe.seed)
+    gain = Gain(fitter.best_engine, fitter.scores[fitter.best_engine], validated, chosen, low, high, held_out[chosen])
+    tuned_on = {
+        "segments": len(segments),
+        "references": max(map(len, references.texts)),
+        "metric": recipe.metric,
+        "tokenize": references.tokenize,
+        "optimizer": recipe.optimizer,
+        "seed": recipe.seed,
+        "engine_scores": {name: round(score, 2) for name, score in fitter.scores.items()},
+        "validated_scores": {kind: round(score, 2) for kind, score in validated.items()},
+        "chosen": chosen,
+        "gain_interval": [round(low, 2), round(high, 2)],
+    }
+    return profile.but(tuned_on=tuned_on, length_ratio=length_ratio(profile, segments, scorer)), gain
+
+
+def _kinds(fitter: Fitter, training: Array) -> dict[str, Profile]:
+    """From the simplest to the most tuned."""
+    start = fitter.start(training).but(mode="word")
+    tuned = fitter.tuned(start, training)
+    if fitter.recipe.paper:
+        return {"start": start, "words": tuned}
+    return {"selection": tuned.but(mode="select"), "equal weights": fitter.base, "start": start, "words": tuned}
+
+
+def decode_texts(profile: Profile, segments: Sequence[Segment], scorer: Scorer | None) -> list[tuple[str, int, int]]:
+    """Each segment's combined text, its length and its source's length."""
+    decoded = Decoder(profile, scorer).decode(segments, all_lengths=False)
+    results = Finisher(profile, scorer).finish(decoded)
+    return [
+        (result.text, each.paths[0].length, each.source_length) for result, each in zip(results, decoded, strict=True)
+    ]
+
+
+def length_ratio(profile: Profile, segments: Sequence[Segment], scorer: Scorer | None) -> float | None:
+    sourced = [segment for segment in segments if segment.source]
+    lengths = [(length, source) for _, length, source in decode_texts(profile, sourced, scorer) if length and source]
+    return round(sum(length for length, _ in lengths) / sum(source for _, source in lengths), 5) if lengths else None
+
+
+def gain_interval(metric: MetricName, statistics: Array, baseline: Array, seed: int) -> tuple[float, float]:
+    """By paired bootstrap over the segments."""
+    random, count = np.random.default_rng(seed), len(statistics)
+    draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES))
+    totals = np.array([(draw @ statistics, draw @ baseline) for draw in draws])
+    low, high = np.percentile(named_score(metric, totals[:, 0]) - named_score(metric, totals[:, 1]), [2.5, 97.5])
+    return float(low), float(high)

@@ -1,0 +1,133 @@
+"""Tunes the feature weights: decode, add the new candidates to the lists, optimise, and again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from syscomb.decode.analysis import EFFORTS, Analyser
+from syscomb.decode.decoder import written_paths
+from syscomb.decode.features import CONTENT_WORDS, NAMES, SPLICES, UNSEEN, WORDS
+from syscomb.decode.search import Search
+from syscomb.jit import Array
+from syscomb.lm.scorer import Scorer
+from syscomb.profile import Profile, Weights
+from syscomb.records import Segment
+from syscomb.text.tokens import lm_sentences
+from syscomb.tuning.metrics import Metric
+from syscomb.tuning.nbest import NBestLists
+from syscomb.tuning.objective import both_statistics
+from syscomb.tuning.powell import powell
+from syscomb.tuning.statistics import References
+from syscomb.tuning.xbleu import xbleu
+
+Optimizer = Literal["powell", "xbleu"]
+
+ROUNDS = 2
+PAPER_ROUNDS = 4  # its start is further from the optimum
+ALTERNATIVES = 20
+SHARPNESS = 3.0
+PULL = 1.0  # for 1,000 segments; fewer are pulled harder
+LENGTH_PULL = 0.02
+ENGINE_PULL = 10.0
+LM_PULL = 0.3
+POWELL_REACH = 0.5
+MOST_SPLICE_WEIGHT = -0.05  # a change of engine must earn something
+
+
+class WeightSearch:
+    """The parameters are the named weights, one for all votes, each engine's own votes, and two for each LM."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        segments: Sequence[Segment],
+        numbers: Array,
+        references: References,
+        scorer: Scorer | None,
+    ) -> None:
+        self._profile, self._numbers, self._references, self._scorer = profile, numbers, references, scorer
+        self._analyser = Analyser(profile)
+        self._aligned = self._analyser.align([segments[number] for number in numbers], profile.preset)
+        shares = np.array([engine.agreement[0] for engine in profile.engines.values()])
+        named, engines = len(NAMES), len(shares)
+        self._to_weights = np.zeros((named + engines + 1, named + 1 + engines))  # the decoder's, from the parameters
+        self._to_weights[:named, :named] = np.eye(named)
+        self._to_weights[named:-1, named:] = np.column_stack([shares, np.diag(shares > 0)])
+        self._seen: set[tuple[int, str]] = set()
+        # A segment with no candidates still counts, as an empty translation.
+        blank = np.flatnonzero(self._aligned.segments["authors"] == 0)
+        width = self._to_weights.shape[1] + 2 * len(profile.language_models)
+        statistics = both_statistics(references, numbers[blank], [""] * len(blank))
+        self._pool = [(blank, np.zeros((len(blank), width)), statistics)]
+
+    def run(self, optimizer: Optimizer, objective: Metric, seed: int, votes_only: bool = False) -> Profile:
+        """With `votes_only`, the named weights but the word count stay as they are."""
+        engines, lms = len(self._profile.engines), 2 * len(self._profile.language_models)
+        start = np.array([*self._analyser.weights[: len(NAMES)], self._mean_votes(), *np.zeros(engines + lms)])
+        pull = np.repeat([PULL, PULL, ENGINE_PULL, LM_PULL], [len(NAMES), 1, engines, lms])
+        pull[WORDS] = LENGTH_PULL
+        pull *= 1000 / len(self._numbers)
+        most = np.full(len(start), np.inf)
+        most[UNSEEN + 1 : UNSEEN + 4], most[SPLICES] = 0.0, MOST_SPLICE_WEIGHT
+        least = np.full(len(start), -np.inf)
+        least[CONTENT_WORDS] = 0.0  # BLEU would gain by leaving out the words that are hard to get right
+        moves = np.arange(len(start))
+        if votes_only:
+            moves = np.array([WORDS, *moves[len(NAMES) :]])
+        point = start.copy()
+        for number in range(PAPER_ROUNDS if votes_only else ROUNDS):
+            lists = self._grow_lists(point, objective)
+            lists = replace(lists, features=np.ascontiguousarray(lists.features[:, moves]))
+            if optimizer == "powell":
+                found = powell(lists, point[moves], seed=seed + number, reach=POWELL_REACH)
+            else:
+                bounds = list(zip(least[moves], most[moves], strict=True))
+                found = xbleu(lists, start[moves], pull=pull[moves], sharpness=SHARPNESS, bounds=bounds)
+            point[moves] = np.clip(found, least[moves], most[moves])
+        return self._as_profile(point)
+
+    def _mean_votes(self) -> float:
+        engines = self._profile.engines.values()
+        return sum(engine.votes for engine in engines) / sum(engine.agreement[0] for engine in engines)
+
+    def _grow_lists(self, point: Array, objective: Metric) -> NBestLists:
+        weights = self._to_weights @ point[: self._to_weights.shape[1]]
+        how = Search(EFFORTS[self._profile.preset].beam, True, ALTERNATIVES)
+        table, steps = self._analyser.search(self._aligned, how, weights)
+        texts = [path.text for path in written_paths(self._analyser, self._aligned, table, steps)]
+        fresh = []
+        for index, candidate in enumerate(zip(table["segment"].tolist(), texts, strict=True)):
+            if candidate not in self._seen:
+                self._seen.add(candidate)
+                fresh.append(index)
+        table, texts = table[fresh], [texts[index] for index in fresh]
+        features = [self._analyser.features(self._aligned, table, steps) @ self._to_weights]
+        if self._scorer and self._profile.language_models:
+            sentences = lm_sentences(texts)
+            features += [self._scorer.score(model.fingerprint, sentences) for model in self._profile.language_models]
+        statistics = both_statistics(self._references, self._numbers[table["segment"]], texts)
+        self._pool.append((table["segment"], np.hstack(features), statistics))
+
+        owners, all_features, all_statistics = map(np.concatenate, zip(*self._pool, strict=True))
+        order = np.argsort(owners, kind="stable")
+        starts = np.searchsorted(owners[order], np.arange(len(self._numbers) + 1))
+        return NBestLists(all_features[order], all_statistics[order], starts, objective)
+
+    def _as_profile(self, point: Array) -> Profile:
+        own = self._to_weights.shape[1]
+        weights, lm_weights = np.round(self._to_weights @ point[:own], 4).tolist(), np.round(point[own:], 4).tolist()
+        return self._profile.but(
+            weights=Weights(**dict(zip(NAMES, weights, strict=False))),
+            engines={
+                name: engine.model_copy(update={"votes": votes})
+                for (name, engine), votes in zip(self._profile.engines.items(), weights[len(NAMES) :], strict=False)
+            },
+            language_models=[
+                model.model_copy(update={"weight": weight, "unknown_weight": unknown})
+                for model, weight, unknown in zip(
+                    self._profile.language_models, lm_weights[::2], lm_weights[1::2], strict=True
+                )
+            ],
+        )
