@@ -106,6 +106,11 @@ def test_capitals_that_are_there_and_protected_tokens_stay(model, scorer):
     assert restore(model, text, scorer=scorer) == text
 
 
+def test_an_endless_token_is_left_alone(model, scorer):
+    endless = "may-" * 100_000 + "may"
+    assert restore(model, f"we asked ola. {endless} turkey", scorer=scorer).startswith(f"We asked Ola. {endless} ")
+
+
 def test_more_than_case_never_changes(model):
     assert restore(model, "µm draws 5 mw.") == "µm draws 5 mW."
     assert restore(model, "we met dr. ßa.") == "We met Dr. ßa."

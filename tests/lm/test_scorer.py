@@ -1,4 +1,5 @@
 import gzip
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ ARPA = (
     "\\1-grams:\n-2\t<unk>\n-99\t<s>\t-0.5\n-1\t</s>\n-0.75\tfog\t-0.25\n-1.25\tlifts\t-0.125\n\n"
     "\\2-grams:\n-0.25\t<s> fog\n-0.5\tfog lifts\n-0.375\tlifts </s>\n\n\\end\\\n"
 )
+BINARY = (Path(__file__).parents[1] / "golden" / "kenlm.bin").read_bytes()  # KenLM's build_binary made it from ARPA
 UNIGRAMS = "\\data\\\nngram 1=3\n\n\\1-grams:\n-1\t<unk>\n-99\t<s>\n-1\t</s>\n\n\\end\\\n"
 
 
@@ -20,11 +22,17 @@ def score(path, content, sentences):
     return open_scorer({name: path}).score(name, sentences).tolist()
 
 
-@pytest.mark.parametrize(
-    "content",
-    [ARPA, ARPA.replace("\n", "\r\n"), f"# a remark\n\n{ARPA}", ARPA.replace("\n\n\\end", "\n\\end"), ARPA + "\n\n"],
-    ids=["plain", "CRLF", "comment", "no blank line before the end", "blank lines after it"],
-)
+SOUND = {
+    "plain": ARPA,
+    "binary": BINARY,
+    "CRLF": ARPA.replace("\n", "\r\n"),
+    "comment": f"# a remark\n\n{ARPA}",
+    "no blank line before the end": ARPA.replace("\n\n\\end", "\n\\end"),
+    "blank lines after the end": ARPA + "\n\n",
+}
+
+
+@pytest.mark.parametrize("content", SOUND.values(), ids=SOUND)
 def test_scores_are_probabilities_plus_back_offs(content, tmp_path, capfd):
     assert score(tmp_path / "módel.arpa", content, ["fog lifts", "lifts", "", "fog soon soon"]) == [
         [-0.25 - 0.5 - 0.375, 0],
@@ -69,6 +77,7 @@ FAULTS = {
     "count absurd": (ARPA.replace("2=3", f"2={10**15}"), "does not fit in memory"),
     "positive": (ARPA.replace("-0.75", "0.75"), "above 0"),
     "stray word": (ARPA.replace("fog lifts", "fog falls"), "the word falls"),
+    "cut binary": (BINARY[:200], "cut short"),
     "unfinished binary": (b"mmap lm http://kheafield.com/code incomplete\n".ljust(200, b"\0"), "cut short"),
     "old binary": (b"mmap lm http://kheafield.com/code format version 4\n".ljust(200, b"\0"), "rebuild it"),
 }

@@ -14,7 +14,18 @@ import numpy as np
 from syscomb.errors import SyscombError
 from syscomb.finish.case_features import Attributes, Lexicon
 from syscomb.finish.case_options import Options, free_options, voted_options, voted_spellings
-from syscomb.finish.case_pieces import LOWER, TAGS, TITLE, Pieces, has_case, source_words, split_token, word_of
+from syscomb.finish.case_pieces import (
+    LOWER,
+    MAX_TOKEN_CHARACTERS,
+    TAGS,
+    TITLE,
+    Pieces,
+    has_case,
+    is_fixed,
+    source_words,
+    split_token,
+    word_of,
+)
 from syscomb.finish.case_search import Trial, choose_tags
 from syscomb.jit import Array
 from syscomb.lm.scorer import Scorer
@@ -85,10 +96,10 @@ class CaseModel:
     ) -> Iterator[_Slot]:
         for index, (token, voted) in enumerate(zip(tokens, shares, strict=True)):
             start = 0
-            for piece in () if token.protected else split_token(token.text):
+            for piece in () if is_fixed(token) else split_token(token.text):
                 if has_case(word := word_of(piece)):
                     if voted:
-                        options = voted_options(voted, slice(start, start + len(piece)))
+                        options = voted_options(voted, slice(start, start + len(piece)), piece)
                     else:
                         options = free_options(word, self.lexicon.mixed.get(word), source.get(word))
                     yield _Slot(spelled, index, start, options)
@@ -118,7 +129,7 @@ class CaseModel:
             window = slots[span[0]].tokens[offset : slots[span[-1]].token + _LM_CONTEXT + 1]
             for slot, tag in zip(slots[span.start : span.stop], choice, strict=True):
                 window[slot.token - offset] = slot.respelled(window[slot.token - offset], tag)
-            windows.append(" ".join(window))
+            windows.append(" ".join(text[:MAX_TOKEN_CHARACTERS] for text in window))
         return scorer.score(self.lm_fingerprint, lm_sentences(windows, cased=True))[:, 0]
 
     def _is_major(self, slot: _Slot) -> bool:

@@ -5,10 +5,11 @@ from functools import lru_cache
 from math import inf, log
 from typing import NamedTuple
 
-from syscomb.finish.case_pieces import MIXED, TAGS, UPPER, lower, regular_spellings, tag_of
+from syscomb.finish.case_pieces import MIXED, TAGS, UPPER, is_fixed, lower, regular_spellings, tag_of
 from syscomb.text.tokens import Token
 
-_VOTE_WEIGHT = 4.0
+_VOTE_WEIGHT = 16.0  # of the logarithm of a share
+_GIVEN_BONUS = 2.0  # for the spelling that the votes alone chose
 _SOURCE_BONUS = 8.0  # for a spelling such as GPS or mW that stands in the source
 
 
@@ -22,7 +23,7 @@ class Options(NamedTuple):
 def voted_spellings(token: Token, votes: Mapping[str, float]) -> Mapping[str, float]:
     """The token in each case that got votes. Empty if it is in lower case with no votes, and so free to change."""
     text = token.text
-    if token.protected or (len(votes) == 1 and text in votes):
+    if is_fixed(token) or (len(votes) == 1 and text in votes):
         return {text: 1.0}
     shares: dict[str, float] = {}
     for vote, share in votes.items():
@@ -33,7 +34,7 @@ def voted_spellings(token: Token, votes: Mapping[str, float]) -> Mapping[str, fl
     return shares or ({} if text.islower() else {text: 1.0})
 
 
-def voted_options(shares: Mapping[str, float], letters: slice) -> Options:
+def voted_options(shares: Mapping[str, float], letters: slice, given: str) -> Options:
     """Only what some engine wrote, so a spelling that all of them agree on is final."""
     spellings: list[str | None] = [None] * TAGS
     totals = [0.0] * TAGS
@@ -41,7 +42,9 @@ def voted_options(shares: Mapping[str, float], letters: slice) -> Options:
         tag = tag_of(spelling[letters])
         spellings[tag] = spelling[letters]
         totals[tag] += shares[spelling]
-    return Options(spellings, [_VOTE_WEIGHT * log(total) if total else -inf for total in totals])
+    biases = [_VOTE_WEIGHT * log(total) if total else -inf for total in totals]
+    biases[tag_of(given)] += _GIVEN_BONUS
+    return Options(spellings, biases)
 
 
 @lru_cache(1 << 16)

@@ -14,7 +14,9 @@ TAGS = 4
 EDGE = ""  # the piece between sentences
 CONTEXT = 2  # pieces that features look at on either side
 
-_PROTECTED = "\ufffc"
+MAX_TOKEN_CHARACTERS = 100
+
+_FIXED = "\ufffc"
 _PIECE = regex.compile(r"\p{LC}[\p{LC}\p{M}]*|\d+|.", regex.DOTALL)
 _PLAIN_MARKS = str.maketrans("’‘‚“”„‑‐", "'''\"\"\"--")
 # Scripts without case include those without spaces, where two characters stand in for a word.
@@ -22,6 +24,11 @@ _SOURCE_WORD = regex.compile(r"(\p{LC}[\p{LC}\p{M}]*)|(?=(\p{Lo}[\p{Lo}\p{M}]))"
 _ENDS_A_SENTENCE = regex.compile(r"""[\p{Terminal_Punctuation}…][\s\p{Pe}\p{Pf}\p{Pi}"']*$""")
 _HEADLINE_WORDS = range(3, 26)
 _CACHED_WORDS = 1 << 16
+
+
+def is_fixed(token: Token) -> bool:
+    """Protected tokens keep their case. So do those too long to be words, on which the work would be quadratic."""
+    return token.protected or len(token.text) > MAX_TOKEN_CHARACTERS
 
 
 def lower(text: str) -> str:
@@ -90,7 +97,7 @@ class Pieces:
     def add(self, tokens: Sequence[Token], source: str | None) -> None:
         end = -1
         for token in tokens:
-            pieces = (_PROTECTED,) if token.protected else split_token(token.text)
+            pieces = (_FIXED,) if is_fixed(token) else split_token(token.text)
             glued = token.start == end
             for piece in pieces:
                 self.ids.append(self.spellings.setdefault(piece, len(self.spellings)))

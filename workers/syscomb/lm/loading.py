@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 
 import kenlm
 
 from syscomb.errors import SyscombError
 
+_LOADING = Lock()  # two threads that both set standard error aside could put back the wrong one
 _AGAIN = "copy or build the model again"
 
 # A pattern in kenlm's message, and what to say instead. The first match wins; \1 is the pattern's group.
@@ -70,7 +72,7 @@ def load_model(path: Path) -> kenlm.Model:
     config = kenlm.Config()
     config.show_progress = False
     try:
-        with _silenced_stderr():
+        with _LOADING, _silenced_stderr():
             return kenlm.Model(os.fsencode(path), config)
     except UnicodeDecodeError as error:  # the complaint quotes bytes of the file
         complaint = error.object.decode(errors="backslashreplace")

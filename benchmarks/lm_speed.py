@@ -1,0 +1,51 @@
+"""Segments per CPU second with a language model in a pool, the pool's time included, against fastchrf MBR.
+
+syscomb lm train DATA/english/news.txt.gz -o news.arpa
+python benchmarks/lm_speed.py DATA news.arpa
+"""
+
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from suites import PEER_ENGINES, cpu_seconds, fastchrf_mbr, load_half
+from support.lm import running_pool
+
+from syscomb import Combiner
+from syscomb.lm.scorer import fingerprint
+from syscomb.profile import LanguageModel, Profile
+
+ENGLISH_SUITES = "wmt10-fr-en", "wmt10-de-en", "wmt21-zh-en", "wmt22-zh-en", "wmt22-de-en", "wmt22-ja-en"
+REPEATS = 3
+
+
+def seconds_with(pool) -> float:
+    family = pool.process, *pool.process.children()
+    return time.process_time() + sum(sum(process.cpu_times()[:2]) for process in family)
+
+
+def measure(suite: Path, profile: Profile, pool) -> None:
+    half = load_half(suite / "test").only(load_half(suite / "tune").ranked_engines()[:PEER_ENGINES])
+    segments = half.segments()
+    spent = []
+    with Combiner(profile, lm_pool=[pool.address]) as combiner:
+        for _ in range(REPEATS):
+            start = seconds_with(pool)
+            list(combiner.combine_all(segments))
+            spent.append(seconds_with(pool) - start)
+    own, peer = len(segments) / min(spent), len(segments) / cpu_seconds(lambda: fastchrf_mbr(half), REPEATS)
+    print(f"{suite.name}: {own:,.0f} against fastchrf's {peer:,.0f}, {own / peer:.2f} times")
+
+
+def main(data: Path, model: Path) -> None:
+    # The work does not depend on the weight, so nothing is tuned.
+    profile = Profile(language_models=(LanguageModel(path=model, fingerprint=fingerprint(model), weight=0.05),))
+    with running_pool(model, "--processes", 1) as pool:
+        for name in ENGLISH_SUITES:
+            measure(data / "suites" / name, profile, pool)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
