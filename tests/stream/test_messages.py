@@ -46,7 +46,7 @@ def test_the_golden_bytes_mean_what_they_meant():
     assert convert.segment_from_wire(decode(golden("segment"), "segment")) == SEGMENT
     assert convert.candidates_from_wire(decode(golden("candidates"), "candidates")["items"][0]) == CANDIDATES
     result = convert.result_from_wire(decode(golden("result"), "result") | {"metadata": None})
-    assert result == RESULT
+    assert result == convert.result_from_wire(decode(golden("result_batch"), "result_batch")["results"][0]) == RESULT
     assert result.words == [Word("Low", 0, 3, 0.75, ("a", "b")), Word("tide", 4, 8, 0.5, ("b",))]
 
 

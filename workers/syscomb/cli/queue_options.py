@@ -14,6 +14,7 @@ from syscomb.text.display import printable
 
 if TYPE_CHECKING:
     from syscomb.stream.broker import Broker
+    from syscomb.stream.stage import Stage
 
 _KAFKA, _RUNNING, _STAGES = "Kafka", "Running", "Stages"
 
@@ -84,6 +85,13 @@ class RunOptions:
     metrics_port: Annotated[
         int, _setting("METRICS_PORT", "0 picks a free port, and logs it.", _RUNNING, min=0, max=65535)
     ] = 0
+
+    def serve(self, broker: "Broker", stages: "list[Stage]", every_second: Callable[[], None] = lambda: None) -> None:
+        from syscomb.stream.session import GroupSettings
+        from syscomb.stream.worker import run_worker
+
+        settings = GroupSettings(self.exactly_once, self.session_timeout)
+        run_worker(broker, stages, settings, (self.metrics_host, self.metrics_port), every_second)
 
 
 @dataclass(frozen=True)

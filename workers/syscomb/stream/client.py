@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from dataclasses import replace
 from typing import Self
 
 from kafka.errors import KafkaError
@@ -14,12 +15,13 @@ from syscomb.errors import SyscombError
 from syscomb.records import NO_OPTIONS, Options, Output, Result, Segment
 from syscomb.stream import topics
 from syscomb.stream.broker import CONNECT_SECONDS, Broker
-from syscomb.stream.convert import options_to_wire, output_to_wire, result_from_wire, segment_to_wire
+from syscomb.stream.convert import answer_to_wire, options_to_wire, result_from_wire, segment_to_wire
 from syscomb.stream.messages import BadRecordError, Message, decode, encode, now_ms
 from syscomb.stream.outbox import MAX_UNACKNOWLEDGED_BYTES, Outbox, Sender
 from syscomb.stream.reader import Reader
+from syscomb.text.segments import parse_output
 
-_MAX_AWAITED = 1_000_000
+_MAX_AWAITED = 200_000  # ids whose results nobody has taken; the oldest are forgotten
 _DEFAULT_TIMEOUT = 30.0  # seconds
 _WRITTEN = topics.INBOX, topics.REQUESTS, topics.SEGMENTS
 
@@ -76,11 +78,23 @@ class Client:
         }
         return self._send("request", fields, headers, topics.INBOX, topics.REQUESTS)
 
-    def send_output(self, id: str, engine: str, output: Output | None = None, *, error: str | None = None) -> None:
-        """Answer a request as an engine, with a text, an n-best list or an error."""
-        wire = None if output is None else output_to_wire(output)
-        fields = {"id": id, "engine": engine, "nbest" if isinstance(wire, list) else "text": wire, "error": error}
-        self._send("output", fields, None, topics.INBOX)
+    def send_output(
+        self,
+        id: str,
+        engine: str,
+        output: Output | None = None,
+        *,
+        error: str | None = None,
+        created: int | None = None,
+    ) -> None:
+        """Answer a request as an engine, with a text, an n-best list or an error.
+
+        `created` is the request's, in milliseconds since the epoch. It lets the join recognise a very late output.
+        """
+        answer = {} if output is None else answer_to_wire(parse_output(engine, output))
+        self._send(
+            "output", {"id": id, "engine": engine, "error": error, "created": created, **answer}, None, topics.INBOX
+        )
 
     def send_segment(
         self,
@@ -91,8 +105,10 @@ class Client:
         headers: Mapping[str, str] | None = None,
     ) -> str:
         """Combine outputs that are all at hand, and return the request's id."""
-        fields = segment_to_wire(segment) | {"created": now_ms(), "profile": profile, "metadata": metadata}
-        return self._send("segment", fields | {"id": segment.id or uuid.uuid4().hex}, headers, topics.SEGMENTS)
+        outputs = {engine: parse_output(engine, output) for engine, output in segment.outputs.items()}
+        fields = segment_to_wire(replace(segment, outputs=outputs, id=segment.id or uuid.uuid4().hex))
+        fields |= {"created": now_ms(), "profile": profile, "metadata": metadata}
+        return self._send("segment", fields, headers, topics.SEGMENTS)
 
     def result(self, id: str, timeout: float = _DEFAULT_TIMEOUT) -> Result:
         """The first result for an id that this client has sent. After a TimeoutError it may be awaited again."""

@@ -1,10 +1,8 @@
 """Between the stages' records and the fields of messages."""
 
 import struct
-from collections.abc import Mapping
 from dataclasses import asdict, fields
 from itertools import starmap
-from typing import Any
 
 from syscomb.limits import CHUNK_SEGMENTS
 from syscomb.records import NO_OPTIONS, Candidates, Hypothesis, Options, Output, Path, Result, Segment
@@ -35,8 +33,14 @@ def _options_from_wire(wire: Message | None) -> Options:
     return Options(**{name: value for name, value in given.items() if value is not None})
 
 
-def output_to_wire(output: Output) -> str | list[Message]:
+def _output_to_wire(output: Output) -> str | list[Message]:
     return output if isinstance(output, str) else [{"text": text, "score": score} for text, score in output] or ""
+
+
+def answer_to_wire(output: Output) -> Message:
+    """The field of an `output` message."""
+    wire = _output_to_wire(output)
+    return {"text" if isinstance(wire, str) else "nbest": wire}
 
 
 def _output_from_wire(wire: str | list[Message]) -> Output:
@@ -47,7 +51,7 @@ def segment_to_wire(segment: Segment) -> Message:
     return {
         "id": segment.id,
         "source": segment.source,
-        "outputs": {engine: output_to_wire(output) for engine, output in segment.outputs.items()},
+        "outputs": {engine: _output_to_wire(output) for engine, output in segment.outputs.items()},
         "options": options_to_wire(segment.options),
     }
 
@@ -71,6 +75,12 @@ def result_to_wire(result: Result) -> Message:
     return {**wire, "words": list(_WORD.iter_unpack(result._tokens))}
 
 
-def result_from_wire(wire: Mapping[str, Any]) -> Result:
-    tokens = b"".join(starmap(_WORD.pack, wire["words"]))
+def result_to_row(result: Result, index: int) -> Message:
+    """In a job's batch the words stay packed, since an object for each would be most of the queue's cost."""
+    wire = {name: getattr(result, name) for name in _RESULT_FIELDS}
+    return {**wire, "packed_words": result._tokens, "index": index}
+
+
+def result_from_wire(wire: Message) -> Result:
+    tokens = wire["packed_words"] if "packed_words" in wire else b"".join(starmap(_WORD.pack, wire["words"]))
     return Result(**{name: wire[name] for name in _RESULT_FIELDS}, metadata=wire.get("metadata"), _tokens=tokens)

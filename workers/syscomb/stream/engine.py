@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from syscomb.records import Output
 from syscomb.stream import metrics, topics
-from syscomb.stream.convert import output_to_wire
+from syscomb.stream.convert import answer_to_wire
 from syscomb.stream.failures import check_context, dead_letter, isolate
 from syscomb.stream.messages import REQUEST_FIELDS, BadRecordError, Message, decode, now_ms
 from syscomb.stream.outbox import Outbox
@@ -45,8 +45,7 @@ class EngineStage(Stage):
             try:
                 if isinstance(outcome, BadRecordError):
                     raise outcome
-                wire = output_to_wire(outcome)
-                self._answer(record, request, {"text" if isinstance(wire, str) else "nbest": wire}, outbox)
+                self._answer(record, request, answer_to_wire(outcome), outbox)
             except BadRecordError as error:
                 self._answer(record, {**request, "source": None}, {"error": str(error)}, outbox)
 

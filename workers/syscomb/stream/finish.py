@@ -11,7 +11,7 @@ from syscomb.finish.length import RecentLengths, solve_offset
 from syscomb.profile import Profile
 from syscomb.records import Candidates, Result
 from syscomb.stream import metrics, topics
-from syscomb.stream.convert import candidates_from_wire, chunk_key, result_to_wire
+from syscomb.stream.convert import candidates_from_wire, chunk_key, result_to_row, result_to_wire
 from syscomb.stream.failures import dead_letter, isolate, lose_chunk, reject_job_record, salvage_caller
 from syscomb.stream.messages import BadRecordError, Message, decode, now_ms
 from syscomb.stream.outbox import BATCH_SEGMENTS, Outbox
@@ -168,7 +168,7 @@ class JobFinish(GatheringStage[_Chunk]):
                 record, candidates = items[index]
                 dead_letter(self, record, outcome, outbox)
                 outcome = _failed(candidates.id, outcome)
-            return {**result_to_wire(outcome), "index": index}
+            return result_to_row(outcome, index)
 
         def add(rows: Sequence[Message]) -> list[tuple[Message, BadRecordError]]:
             # Keyed by the job alone, so that its client reads one partition.

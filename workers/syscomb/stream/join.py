@@ -161,9 +161,11 @@ class Join(GatheringStage[_Request]):
         latest = max(deadline, (message.get("created") or 0) + self._settings.deadline_ms)
         forget_at = latest + self._settings.horizon_ms
         memory, request = seen.get(request_id), windows.open.get(request_id)
-        counts = message["type"] == "output" and not windows.is_replay(record.offset)
+        is_replay = windows.is_replay(record.offset)
+        counts = message["type"] == "output" and not is_replay
         if memory:
-            if forget_at > memory.forget_at and (request or not counts):
+            # Once it has closed, nothing prolongs its memory, or one busy id could hold all others back.
+            if forget_at > memory.forget_at and (request or is_replay):
                 seen[request_id] = memory._replace(forget_at=forget_at)
             if counts and not request:
                 is_late = memory.missing is None or message["engine"] in memory.missing

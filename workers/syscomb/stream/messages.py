@@ -155,10 +155,6 @@ class _ResultFields(TypedDict):
     text: str
     status: Status
     confidence: float
-    words: Annotated[
-        list[tuple[int, int, float, int]],
-        Field(description="Start and end in code points, confidence, and bit i set if engines[i] wrote the word"),
-    ]
     engines: list[str]
     missing: list[str]
     mode: Mode
@@ -172,11 +168,18 @@ class _Result(_Versioned, _ResultFields):
     """The answer to a live request."""
 
     type: Literal["result"]
+    words: Annotated[
+        list[tuple[int, int, float, int]],
+        Field(description="Start and end in code points, confidence, and bit i set if engines[i] wrote the word"),
+    ]
     metadata: NotRequired[_Metadata | None]
 
 
 class BatchedResult(_ResultFields):
     index: _Count
+    packed_words: Annotated[
+        bytes, Field(description="As a result's words, little-endian: uint32, uint32, float32, 4 spare bytes, uint64")
+    ]
 
 
 class _ResultBatch(_Versioned):

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -74,6 +74,13 @@ class Sender:
         self.sent = 0
         self.unacknowledged_bytes = 0
         self._pending: deque[tuple[Any, int]] = deque()  # each record's future and size, oldest first
+
+    def prepare(self, topic_names: Iterable[str]) -> None:
+        """Make now the round trips that the first record would otherwise wait for."""
+        if self.producer.config["transactional_id"]:
+            self.producer.init_transactions()
+        for name in topic_names:
+            self.producer.partitions_for(name)
 
     def send(self, record: Outgoing) -> Any:
         future = self.producer.send(record.topic, record.value, record.key, list(record.headers), record.partition)

@@ -2,7 +2,6 @@
 
 import threading
 import time
-import uuid
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 
@@ -13,23 +12,20 @@ from kafka.structs import MemberState
 
 from syscomb.stream import metrics, topics
 from syscomb.stream.broker import CONNECT_SECONDS, Broker
+from syscomb.stream.delivery import SETTLE_SECONDS, AtLeastOnce, ExactlyOnce, Offsets
 from syscomb.stream.messages import now_ms
-from syscomb.stream.outbox import MAX_UNACKNOWLEDGED_BYTES, Outbox, Sender
+from syscomb.stream.outbox import Outbox
 from syscomb.stream.stage import Record, Stage, to_record
-
-_Offsets = dict[TopicPartition, OffsetAndMetadata]
 
 _POLL_MS = 250
 _MIN_POLL_MS = 5
 _JOIN_POLL_MS = 1000
-_COMMIT_SECONDS = 0.5
 _PROBE_SECONDS = 3.0
 _PROBE_TIMEOUT_MS = 1000
-_DRAIN_SECONDS = 5.0
 
 
 @dataclass(frozen=True, slots=True)
-class Delivery:
+class GroupSettings:
     exactly_once: bool = False
     session_timeout: float = 10.0  # seconds of silence after which a worker's partitions move, and its transaction ends
 
@@ -38,42 +34,25 @@ class Delivery:
 class _Partition:
     committed: int  # when it was taken over; a commit must never go below this
     position: int  # the next offset to handle
-    changed: bool = False  # since the last commit
     fence: tuple[int, int] | None = None  # a time, and an end offset that was read after it
 
 
 class Session(AsyncConsumerRebalanceListener):
     """After any KafkaError, close it and open another, which starts again from the last commit."""
 
-    def __init__(self, broker: Broker, stage: Stage, delivery: Delivery, stop: threading.Event) -> None:
+    def __init__(self, broker: Broker, stage: Stage, settings: GroupSettings, stop: threading.Event) -> None:
         self._stage = stage
-        self._exactly_once = delivery.exactly_once
-        self._timeout_ms = int(delivery.session_timeout * 1000)
-        self._stop = stop
+        self._timeout_ms = int(settings.session_timeout * 1000)
         self._labels = stage.name, stage.lane
         self._topics = topics.describe_topics(broker, {stage.reads, *stage.writes, topics.DEAD_LETTERS})
         self._topic = self._topics[stage.reads].name
         self._owned: dict[int, _Partition] = {}
         self._gained: set[int] = set()  # assigned, but not yet set up
-        self._checkpoint: tuple[int, _Offsets] | None = None  # to commit once this many records are acknowledged
-        self._next_commit = self._next_probe = 0.0
-        self._probed = time.monotonic()
+        self._next_probe, self._probed = 0.0, time.monotonic()
         self._stable = self._closing = False
 
         group = broker.prefix + stage.group
         with ExitStack() as stack:
-            # The group's generation fences a zombie, so a transactional id need not outlive its process.
-            transactions = {
-                "transactional_id": f"{group}.{uuid.uuid4()}",
-                "transaction_timeout_ms": self._timeout_ms,
-            }
-            self._sender = stack.enter_context(closing(Sender(broker, **(transactions if self._exactly_once else {}))))
-            if self._exactly_once:
-                self._sender.producer.init_transactions()
-            for name in {*stage.writes, topics.DEAD_LETTERS}:
-                self._sender.producer.partitions_for(self._topics[name].name)
-            # On the consumer's own connection, a question would queue behind the waiting fetch.
-            self._probe = stack.enter_context(closing(broker.consumer()))
             self._consumer = broker.consumer(
                 group_id=group,
                 partition_assignment_strategy=[CooperativeStickyAssignor],
@@ -82,6 +61,16 @@ class Session(AsyncConsumerRebalanceListener):
                 max_poll_records=stage.max_records,
             )
             stack.callback(self._consumer.close, autocommit=False, timeout_ms=2000)
+            # On the consumer's own connection, a question would queue behind the waiting fetch.
+            self._probe = stack.enter_context(closing(broker.consumer()))
+            self._delivery = (
+                ExactlyOnce(broker, self._consumer, self._progress, group, self._timeout_ms)
+                if settings.exactly_once
+                else AtLeastOnce(broker, self._consumer, self._progress, self._labels, stop)
+            )
+            sender = stack.enter_context(closing(self._delivery.sender))
+            sender.prepare(self._topics[name].name for name in {*stage.writes, topics.DEAD_LETTERS})
+            metrics.UNACKNOWLEDGED.labels(*self._labels).set_function(lambda: sender.unacknowledged_bytes)
             self._consumer.subscribe([self._topic], listener=self)
             self._clients = stack.pop_all()
 
@@ -107,13 +96,12 @@ class Session(AsyncConsumerRebalanceListener):
                 self._stage.handle(records, outbox)
             metrics.RECORDS.labels(*self._labels).inc(len(records))
             for record in records:
-                partition = self._owned[record.partition]
-                partition.position, partition.changed = record.offset + 1, True
-            self._deliver(outbox)
+                self._owned[record.partition].position = record.offset + 1
+            self._delivery.deliver(outbox.records)
         if self._stable:
             outbox = Outbox(self._topics)
             self._keep_time(outbox)
-            self._deliver(outbox)
+            self._delivery.deliver(outbox.records)
 
     def rewind(self) -> None:
         """Give up the batch in hand, and read again from the last commit."""
@@ -121,8 +109,8 @@ class Session(AsyncConsumerRebalanceListener):
         self._release(set(self._owned))
 
     def drain(self) -> None:
-        if not self._exactly_once and self._sender.wait(_DRAIN_SECONDS) and self._is_stable():
-            self._consumer.commit(self._progress(everything=True), timeout_ms=int(_DRAIN_SECONDS * 1000))
+        if self._is_stable() and (offsets := self._delivery.settle()):
+            self._consumer.commit(offsets, timeout_ms=SETTLE_SECONDS * 1000)
 
     def close(self) -> None:
         self._closing = True
@@ -138,13 +126,11 @@ class Session(AsyncConsumerRebalanceListener):
         self._gained |= {key.partition for key in assigned}
 
     async def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
-        # Commit before letting go, or the next owner would repeat what we have sent.
-        if not self._closing and not self._exactly_once:
-            try:
-                if self._sender.wait(_DRAIN_SECONDS) and (offsets := self._progress(everything=True)):
-                    await self._consumer.commit_async(offsets)
-            except KafkaError:
-                metrics.COMMIT_FAILURES.labels(*self._labels).inc()
+        try:
+            if not self._closing and (offsets := self._delivery.settle()):
+                await self._consumer.commit_async(offsets)
+        except KafkaError:
+            metrics.COMMIT_FAILURES.labels(*self._labels).inc()
         await self.on_partitions_lost(revoked)
 
     async def on_partitions_lost(self, lost: set[TopicPartition]) -> None:
@@ -162,9 +148,7 @@ class Session(AsyncConsumerRebalanceListener):
         for number in numbers & set(self._owned):
             del self._owned[number]
             self._stage.revoke(number)
-        self._checkpoint = None
-        for partition in self._owned.values():
-            partition.changed = True
+        self._delivery.forget()
 
     def _take_over(self) -> None:
         while self._gained:
@@ -199,7 +183,7 @@ class Session(AsyncConsumerRebalanceListener):
             partition = self._owned[number]
             if partition.fence and self._read_position(number) >= partition.fence[1]:
                 self._stage.advance(number, partition.fence[0], outbox)
-                partition.fence, partition.changed = None, True
+                partition.fence = None
 
     def _read_position(self, number: int) -> int:
         """Unlike our own count, this includes the transaction markers that follow the last record."""
@@ -219,51 +203,11 @@ class Session(AsyncConsumerRebalanceListener):
         if is_routine:
             behind = [number for number, end in ends.items() if end > self._owned[number].position]
             metrics.LAG.labels(*self._labels).set(sum(max(0, ends[n] - self._read_position(n)) for n in behind))
-            metrics.UNACKNOWLEDGED.labels(*self._labels).set(self._sender.unacknowledged_bytes)
         return ends
 
-    def _progress(self, *, everything: bool = False) -> _Offsets:
-        offsets = {}
-        for number, partition in self._owned.items():
-            if (partition.changed or everything) and partition.position >= partition.committed:
-                bookmark = self._stage.bookmark(number, partition.position)
-                offsets[self._key(number)] = OffsetAndMetadata(partition.position, bookmark)
-                partition.changed = False
-        return offsets
-
-    def _deliver(self, outbox: Outbox) -> None:
-        is_due = time.monotonic() > self._next_commit
-        if self._exactly_once:
-            if outbox.records or (is_due and self._stable):
-                self._transact(outbox)
-            return
-        for record in outbox.records:
-            self._sender.send(record)
-        # With the broker slow or down, stop reading rather than pile output up.
-        while not self._sender.wait(1, MAX_UNACKNOWLEDGED_BYTES) and not self._stop.is_set():
-            metrics.UNACKNOWLEDGED.labels(*self._labels).set(self._sender.unacknowledged_bytes)
-        if is_due and self._checkpoint is None and (offsets := self._progress()):
-            self._checkpoint, self._next_commit = (self._sender.sent, offsets), time.monotonic() + _COMMIT_SECONDS
-        if self._checkpoint and self._stable and self._sender.acknowledged() >= self._checkpoint[0]:
-            offsets, self._checkpoint = self._checkpoint[1], None
-            self._consumer.commit_async(offsets, self._on_commit)
-
-    def _on_commit(self, offsets: _Offsets, outcome: object) -> None:
-        if isinstance(outcome, Exception):
-            metrics.COMMIT_FAILURES.labels(*self._labels).inc()
-            for partition in self._owned.values():
-                partition.changed = True
-
-    def _transact(self, outbox: Outbox) -> None:
-        offsets, producer = self._progress(), self._sender.producer
-        if not offsets and not outbox.records:
-            return
-        producer.begin_transaction()
-        for record in outbox.records:
-            self._sender.send(record)
-        if offsets:
-            producer.send_offsets_to_transaction(offsets, self._consumer.group_metadata())
-        if not self._sender.wait(self._timeout_ms / 1000):
-            raise KafkaTimeoutError("the transaction's records were not acknowledged in time")
-        producer.commit_transaction()
-        self._next_commit = time.monotonic() + _COMMIT_SECONDS
+    def _progress(self) -> Offsets:
+        return {
+            self._key(number): OffsetAndMetadata(partition.position, self._stage.bookmark(number, partition.position))
+            for number, partition in self._owned.items()
+            if partition.position >= partition.committed
+        }

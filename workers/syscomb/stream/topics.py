@@ -63,7 +63,7 @@ def create_topics(broker: Broker, partitions: int, replicas: int | None = None) 
             if topic["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
                 cause = topic.get("error_message") or errors.for_code(topic["error_code"]).__name__
                 raise SyscombError(f"cannot create the topic {topic['name']}: {cause}")
-    describe_topics(broker, _RETENTION_DAYS)  # waits for their leaders
+        describe_topics(broker, _RETENTION_DAYS)  # waits for their leaders
     return list(wanted)
 
 
@@ -80,6 +80,8 @@ def describe_topics(broker: Broker, names: Iterable[str]) -> dict[str, Topic]:
             if fault["error_code"] == errors.TopicAuthorizationFailedError.errno:
                 raise SyscombError(f"not allowed to use the topic {fault['name']}; grant the ACLs in docs/security.md")
             if time.monotonic() > give_up:
+                if fault["error_code"] != errors.UnknownTopicOrPartitionError.errno:
+                    raise errors.for_code(fault["error_code"])(fault["name"])
                 raise SyscombError(f"the topic {fault['name']} does not exist; run `syscomb topics create`")
             time.sleep(0.2)
         resources = [ConfigResource("topic", name, ["max.message.bytes"]) for name in short_names]

@@ -1,7 +1,7 @@
 """Runs stages on Kafka until told to stop: one thread per lane, with live traffic first."""
 
+import gc
 import logging
-import os
 import signal
 import sys
 import threading
@@ -16,7 +16,7 @@ from syscomb.stream import metrics
 from syscomb.stream.broker import Broker, BrokerUnreachableError
 from syscomb.stream.failures import expect_dead_letters
 from syscomb.stream.health import serve_health
-from syscomb.stream.session import Delivery, Session
+from syscomb.stream.session import GroupSettings, Session
 from syscomb.stream.stage import LIVE_FIRST, Stage
 
 _log = logging.getLogger(__name__)
@@ -24,13 +24,14 @@ _log = logging.getLogger(__name__)
 SHUTDOWN_SECONDS = 20
 _STUCK_SECONDS = 300  # as long as Kafka lets a member go without polling
 _RETRY_SECONDS = 1
+_OBJECTS_PER_COLLECTION = 20_000
 _GIL_TURN_SECONDS = 0.0005  # by default, a busy thread would delay each step of a live record by 5 ms
 
 
 class _LaneThread(threading.Thread):
-    def __init__(self, broker: Broker, stage: Stage, delivery: Delivery, stop: threading.Event) -> None:
+    def __init__(self, broker: Broker, stage: Stage, settings: GroupSettings, stop: threading.Event) -> None:
         super().__init__(name=stage.group, daemon=True)
-        self._open_session = lambda: Session(broker, stage, delivery, stop)
+        self._open_session = lambda: Session(broker, stage, settings, stop)
         self._stage = stage
         self._stop_flag = stop
         self._session: Session | None = None
@@ -91,9 +92,9 @@ class _LaneThread(threading.Thread):
 def run_worker(
     broker: Broker,
     stages: Sequence[Stage],
-    delivery: Delivery,
+    settings: GroupSettings,
     metrics_address: tuple[str, int],
-    every_second: Callable[[], None] = lambda: None,
+    every_second: Callable[[], None],
 ) -> None:
     """Serve until SIGTERM or SIGINT, then finish the batch in hand, commit, and leave the group."""
     stop = threading.Event()
@@ -101,7 +102,10 @@ def run_worker(
     for number in signal.SIGTERM, signal.SIGINT:
         signal.signal(number, lambda number, _: signalled.append(number))
     sys.setswitchinterval(_GIL_TURN_SECONDS)
-    lanes = [_LaneThread(broker, stage, delivery, stop) for stage in stages]
+    # A full collection over the libraries' objects takes tens of milliseconds, and each batch would bring one nearer.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    lanes = [_LaneThread(broker, stage, settings, stop) for stage in stages]
 
     def is_ready() -> bool:
         return all(lane.is_ready() for lane in lanes)
@@ -129,6 +133,5 @@ def run_worker(
     if error := next((lane.error for lane in lanes if lane.error), None):
         raise error
     if any(lane.is_alive() for lane in lanes):
-        # Some calls of kafka-python have no timeout. What was not committed will be read again.
-        _log.warning("could not drain within %d seconds", SHUTDOWN_SECONDS)
-        os._exit(1)
+        # Some calls of kafka-python have no timeout.
+        raise SyscombError(f"could not drain within {SHUTDOWN_SECONDS} s; another worker will repeat the last batch")

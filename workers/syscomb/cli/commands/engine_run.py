@@ -34,8 +34,6 @@ def run(
     """Put a translator on the queue: a trained engine, or any program that translates line by line."""
     from syscomb.stream.command import LineCommand
     from syscomb.stream.engine import EngineStage
-    from syscomb.stream.session import Delivery
-    from syscomb.stream.worker import run_worker
 
     with ExitStack() as stack:
         if recipe and not command:
@@ -49,5 +47,4 @@ def run(
         else:
             raise SyscombError("give either DIR/RECIPE, or --name and --command")
         start_log(name)
-        delivery = Delivery(options.exactly_once, options.session_timeout)
-        run_worker(broker, [stage], delivery, (options.metrics_host, options.metrics_port))
+        options.serve(broker, [stage])

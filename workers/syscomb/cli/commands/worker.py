@@ -27,17 +27,13 @@ def worker(
     ] = None,
 ) -> None:
     """Run one stage of the Kafka pipeline. Start more of the same to share its work."""
-    from syscomb.stream.session import Delivery
-    from syscomb.stream.worker import run_worker
-
     if (stage, lane) == ("join", "job"):
         raise SyscombError("jobs skip the join, so it has no job lane; leave --lane out")
     start_log(stage)
     profiles, stages = (
         _join(options) if stage == "join" else _two_lanes(stage, [lane] if lane else ["live", "job"], options)
     )
-    delivery = Delivery(run.exactly_once, run.session_timeout)
-    run_worker(broker, stages, delivery, (run.metrics_host, run.metrics_port), profiles.refresh)
+    run.serve(broker, stages, profiles.refresh)
 
 
 def _join(options: StageOptions) -> "tuple[Profiles, list[Stage]]":
