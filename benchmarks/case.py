@@ -1,27 +1,27 @@
 """Case restoration: held-out words, a combination of lower-cased engines, and cased engines with and without a model.
 
 syscomb case train DATA/english/news.txt.gz -o news.case
-python benchmarks/case.py DATA news.case
+python benchmarks/case.py DATA news.case [SUITE...]
 """
 
 import re
 import subprocess
 import sys
+import time
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sacrebleu.metrics import BLEU
-from suites import cpu_seconds, load_half
+from suites import load_half, suite_folders
 
 from syscomb.finish.case_model import load_case_model, restore_texts
 from syscomb.lm.scorer import open_scorer
 from syscomb.models import describe_file
 from syscomb.profile import Profile, load_profile
 from syscomb.text.files import read_lines
-
-ENGLISH_SUITES = "wmt10-fr-en", "wmt10-de-en", "wmt21-zh-en", "wmt22-zh-en", "wmt22-de-en", "wmt22-ja-en"
 
 
 def words(lines):
@@ -31,11 +31,14 @@ def words(lines):
 def held_out(data: Path, path: Path) -> None:
     model = load_case_model(path)
     lines = list(read_lines(data / "english/heldout.txt"))
-    arguments = model, [line.lower() for line in lines], [None] * len(lines)
+    lowered = [line.lower() for line in lines]
+    restore_texts(model, lowered[:1], [None], None)  # loads the kernels
     with closing(open_scorer({model.lm_fingerprint: model.lm_path})) as opened:
         for label, scorer in ("with its LM", opened), ("without", None):
-            right = list(map(str.__eq__, words(lines), words(restore_texts(*arguments, scorer))))
-            speed = len(lines) / cpu_seconds(lambda scorer=scorer: restore_texts(*arguments, scorer))
+            start = time.process_time()
+            restored = restore_texts(model, lowered, [None] * len(lines), scorer)
+            speed = len(lines) / (time.process_time() - start)
+            right = list(map(str.__eq__, words(lines), words(restored)))
             print(f"held-out words, {label}: {sum(right) / len(right):.2%}, {speed:,.0f} lines per CPU second")
 
 
@@ -63,13 +66,12 @@ def in_combination(label: str, suite: Path, with_model: Profile) -> None:
     )
 
 
-def main(data: Path, model: Path) -> None:
+def main(data: Path, model: Path, suites: Sequence[str]) -> None:
     held_out(data, model)
-    for name in ENGLISH_SUITES:
-        in_combination("equal weights", data / "suites" / name, Profile(case_model=describe_file(model)))
-    suite = data / "suites/wmt21-zh-en"
-    in_combination("tuned", suite, tuned(suite / "tune", model))
+    for suite in suite_folders(data / "suites", suites):
+        in_combination("equal weights", suite, Profile(case_model=describe_file(model)))
+        in_combination("tuned", suite, tuned(suite / "tune", model))
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or ["wmt21-zh-en"])

@@ -1,11 +1,12 @@
 """Segments per CPU second with a language model in a pool, the pool's time included, against fastchrf MBR.
 
 syscomb lm train DATA/english/news.txt.gz -o news.arpa
-python benchmarks/lm_speed.py DATA news.arpa
+python benchmarks/lm_speed.py DATA news.arpa [SUITE...]
 """
 
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -39,13 +40,13 @@ def measure(suite: Path, profile: Profile, pool) -> None:
     print(f"{suite.name}: {own:,.0f} against fastchrf's {peer:,.0f}, {own / peer:.2f} times")
 
 
-def main(data: Path, model: Path) -> None:
+def main(data: Path, model: Path, suites: Sequence[str]) -> None:
     # The work does not depend on the weight, so nothing is tuned.
     profile = Profile(language_models=(LanguageModel(path=model, fingerprint=fingerprint(model), weight=0.05),))
     with running_pool(model, "--processes", 1) as pool:
-        for name in ENGLISH_SUITES:
+        for name in suites:
             measure(data / "suites" / name, profile, pool)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or ENGLISH_SUITES)
