@@ -16,7 +16,11 @@ ENV PATH=/opt/syscomb/bin:$PATH \
     SYSCOMB_METRICS_PORT=9400
 RUN useradd --uid 10001 syscomb && install -d -o syscomb /var/cache/syscomb
 USER 10001
-RUN python -c "from syscomb.decode.decoder import Decoder; from syscomb.profile import Profile; Decoder(Profile()).warm_up()"
+# Running the commands once, on made-up text, compiles their kernels into the cache.
+RUN cd "$(mktemp -d)" \
+    && printf 'The tide turns at Dover.\nWe wait for the tide.\n' > a.txt && tr A-Z a-z < a.txt > b.txt \
+    && syscomb combine a.txt b.txt c=a.txt \
+    && syscomb case train a.txt -o case && syscomb case restore b.txt --model case
 EXPOSE 9400
 ENTRYPOINT ["syscomb"]
 CMD ["--help"]

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
+from syscomb.finish.case_model import restore_texts
 from syscomb.finish.finisher import Finisher
 from syscomb.finish.length import RecentLengths, solve_offset
+from syscomb.models import open_case_model
 from syscomb.profile import Profile
 from syscomb.records import Candidates, Result
 from syscomb.stream import metrics, topics
@@ -30,6 +32,8 @@ class Finishers:
         self._finishers = {
             lane: Finisher(profile, scorers.open(profile.but(language_models=()), lane)) for lane in lanes
         }
+        if profile.case_model:  # its search is the only kernel of this stage
+            restore_texts(open_case_model(profile.case_model), ["the first words"], [None], None)
 
     def finish(self, candidates: Sequence[Candidates], lane: Lane, offset: float) -> list[Result | BadRecordError]:
         metrics.LENGTH_OFFSET.labels(lane).set(offset)
