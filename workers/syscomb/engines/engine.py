@@ -1,7 +1,9 @@
 """A recipe put together from its parts: parsed sentences go in, and n-best lists come out."""
 
+import string
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from syscomb.engines.search.options import Model, Options, Translations
 from syscomb.engines.search.phrase import decode_phrases
 from syscomb.engines.search.treelet import treelet_forest
 from syscomb.engines.source.datelines import cut_dateline
+from syscomb.engines.source.names import romanise
 from syscomb.engines.source.offers import Input, prepare
 from syscomb.engines.source.parses import Sentence
 from syscomb.engines.source.reorder_rules import reorder
@@ -27,6 +30,7 @@ from syscomb.jit import Array
 
 MAX_CHARACTERS = 200  # a longer sentence is decoded in stretches
 _TABLES = {"hierarchical": "hierarchical", "treelets": "treelets"}
+_NAME_COUNT = 2  # a name's translation is trusted once it has been seen so often
 _NO_LOGITS = np.zeros((2, 0), np.float32)
 
 
@@ -68,12 +72,9 @@ class Engine:
         """Up to `count` translations of each sentence. A cache LM, if there is one, remembers the sentences before."""
         model, earlier = self.model(), recent_translations()
 
-        def translate_name(name: str) -> str:
-            return self._translate_stretch(model, Sentence((name,), ("NR",)), 1, 1, recent_translations()).texts[0]
-
         for sentence in document:
             dateline, sentence = cut_dateline(sentence) if self.recipe.datelines else (None, sentence)
-            opening = dateline.english(translate_name) if dateline else ""
+            opening = dateline.english(self._translate_name) if dateline else ""
             joined = NBest([opening], np.zeros((1, len(self.rescoring_weights or self.weights))), np.zeros(1))
             for part in _stretches(sentence):
                 found = self._translate_stretch(model, part, count, rescored or self.recipe.rescored, earlier)
@@ -88,6 +89,22 @@ class Engine:
 
     def prepare(self, sentence: Sentence) -> Input:
         return prepare(sentence, self._splitter, self._source_ids, self.recipe.rules)
+
+    def _translate_name(self, name: str) -> str:
+        """By the table alone, as a whole or else word by word. What is left is written in pinyin."""
+
+        def look_up(pieces: Sequence[str]) -> str | None:
+            [key] = self._table.find(
+                np.array([[self._source_ids.get(piece, len(self._source_ids)) for piece in pieces]])
+            )
+            best = self._table.starts[key]
+            if key < 0 or self._table.features[best, self._table.names.index("rarity")] > 1 / _NAME_COUNT:
+                return None
+            return string.capwords(self._spell(self._table.targets.row(best), ()))
+
+        pieces = self._splitter.pieces(name.replace("·", ""))
+        runs = [list(run) for _, run in groupby(pieces, key=lambda piece: len(piece) > 1 and piece)]
+        return look_up(pieces) or " ".join(look_up(run) or romanise("".join(run)) for run in runs)
 
     def _translate_stretch(
         self, model: Model, sentence: Sentence, count: int, rescored: int, earlier: deque[Array]

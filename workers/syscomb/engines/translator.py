@@ -51,8 +51,8 @@ class Translator:
             yield best
 
 
-def load_translator(path: Path) -> Translator:
-    """Open DIR/RECIPE."""
+def load_translator(path: Path, warm: bool = True) -> Translator:
+    """Open DIR/RECIPE. If `warm`, the parser and the kernels are loaded now, so that no request waits for them."""
     if not (path / ENGINE_FILE).is_file():
         trained = ", ".join(sorted(str(file.parent) for file in path.glob(f"*/{ENGINE_FILE}")))
         remedy = f"name one of {trained}" if trained else "give DIR/RECIPE, as `syscomb engine train` writes it"
@@ -64,4 +64,7 @@ def load_translator(path: Path) -> Translator:
         engine.rescoring_weights, parser = stored["rescoring_weights"], stored["parser"]
     except (KeyError, TypeError, ValueError):
         raise damaged(path / ENGINE_FILE) from None
-    return Translator(path.resolve().name, engine, parser, shelf.folder / CASE_FILE)
+    translator = Translator(path.resolve().name, engine, parser, shelf.folder / CASE_FILE)
+    if warm:
+        translator.translate(["王明 说 1 。"])
+    return translator

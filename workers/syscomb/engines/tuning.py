@@ -1,11 +1,13 @@
 """Tuning an engine for BLEU: decode the tuning text, add to its n-best lists, optimise, and go round again."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from itertools import count
 
 import numpy as np
 
 from syscomb.engines.engine import Engine, NBest
 from syscomb.engines.ragged import starts_of
+from syscomb.engines.source.offers import KINDS
 from syscomb.engines.source.parses import Sentence
 from syscomb.engines.weights import start_rescoring_weights
 from syscomb.jit import Array
@@ -15,10 +17,16 @@ from syscomb.tuning.powell import powell
 from syscomb.tuning.statistics import References
 from syscomb.tuning.xbleu import xbleu
 
-ROUNDS = 4
-_DEPTH = 60
-_PULL, _SHARPNESS = 0.15, 4.0  # of expected BLEU
-_REACH = 0.05  # of the line search, as a share of the weights' length
+# In each round, every so many sentences are decoded, and no weight moves by more than the step. The lists say nothing
+# of distant weights: a little more reward for each word, and the decoder pads its output with "the".
+ROUNDS = (4, 0.15), (4, 0.12), (4, 0.1), (2, 0.08), (1, 0.06), (1, 0.04)
+_RARE = {*KINDS, "unknown", "mismatch"}  # features that few words have, whose weights may take longer steps
+_RARE_STEPS = 5
+_RESCORING_STEP = 1.0
+_FEWEST = 250  # sentences in a round, if there are as many
+_DEPTH = 50
+_PULL, _SHARPNESS = 0.1, 4.0  # of expected BLEU
+_REACH = 0.01  # of the line search
 
 
 class _Pool:
@@ -26,26 +34,28 @@ class _Pool:
 
     def __init__(self, references: Sequence[Sequence[str]]) -> None:
         self._references = References([[text.lower() for text in texts] for texts in references])
-        self._rows: list[dict[tuple[str, bytes], Array]] = [{} for _ in references]
+        self._rows: dict[int, dict[tuple[str, bytes], Array]] = {}
 
-    def add(self, lists: Iterable[NBest]) -> float:
-        """Returns the uncased BLEU of the lists' first entries."""
-        firsts = []
-        for index, (rows, found) in enumerate(zip(self._rows, lists, strict=True)):
-            statistics = self._references.bleu([index] * len(found.texts), [text.lower() for text in found.texts])
-            firsts.append(statistics[0])
-            for text, features, counts in zip(found.texts, found.features, statistics, strict=True):
-                rows[text, features.astype(np.float16).tobytes()] = np.concatenate([features, counts])
-        return float(bleu(np.sum(firsts, axis=0)))
+    def add(self, sentence: int, found: NBest) -> Array:
+        """Returns the uncased BLEU statistics of the first entry."""
+        statistics = self._references.bleu([sentence] * len(found.texts), [text.lower() for text in found.texts])
+        rows = self._rows.setdefault(sentence, {})
+        for text, features, row in zip(
+            found.texts, found.features, np.hstack([found.features, statistics]), strict=True
+        ):
+            rows[text, features.astype(np.float16).tobytes()] = row
+        return statistics[0]
 
-    def optimise(self, weights: dict[str, float]) -> dict[str, float]:
+    def optimise(self, weights: dict[str, float], step: float) -> dict[str, float]:
         """Expected BLEU finds the region, for it is smooth; the exact line search then settles on a point near by."""
-        rows = np.array([row for rows in self._rows for row in rows.values()])
+        rows = np.array([row for rows in self._rows.values() for row in rows.values()])
         features, statistics = rows[:, : len(weights)].copy(), rows[:, len(weights) :].copy()
-        lists = NBestLists(features, statistics, starts_of(list(map(len, self._rows))))
+        lists = NBestLists(features, statistics, starts_of(list(map(len, self._rows.values()))))
         start = np.array(list(weights.values()))
-        smooth = xbleu(lists, start, pull=_PULL, sharpness=_SHARPNESS)
-        best = powell(lists, smooth, reach=_REACH * float(np.linalg.norm(smooth)))
+        steps = np.array([step * (_RARE_STEPS if name in _RARE else 1) for name in weights])
+        bounds = list(zip(start - steps, start + steps, strict=True))
+        smooth = xbleu(lists, start, pull=_PULL, sharpness=_SHARPNESS, bounds=bounds)
+        best = powell(lists, smooth, reach=_REACH)
         return dict(zip(weights, best.round(5).tolist(), strict=True))
 
 
@@ -54,28 +64,29 @@ def tune(
     sentences: Sequence[Sentence],
     references: Sequence[Sequence[str]],
     report: Callable[[int, int], None],
-    rounds: int = ROUNDS,
+    rounds: Sequence[tuple[int, float]] = ROUNDS,
 ) -> list[float]:
-    """Set the engine's weights, and return the BLEU of each pass over the text."""
-    scores: list[float] = []
-    total = (rounds + bool(engine.recipe.rescorer)) * len(sentences)
+    """Set the engine's weights, and return the BLEU that each round started with."""
+    everything = range(len(sentences))
+    samples = [everything[:: max(1, min(stride, len(sentences) // _FEWEST))] for stride, _ in rounds]
+    total = sum(map(len, samples)) + len(sentences) * bool(engine.recipe.rescorer)
+    done = count()
 
-    def decode(pool: _Pool, depth: int) -> None:
-        def counted() -> Iterable[Sentence]:
-            for done, sentence in enumerate(sentences, len(scores) * len(sentences)):
-                report(done, total)
-                yield sentence
+    def decode(pool: _Pool, sample: range, depth: int) -> float:
+        firsts = []
+        for index, found in zip(sample, engine.translate((sentences[index] for index in sample), depth), strict=True):
+            report(next(done), total)
+            firsts.append(pool.add(index, found))
+        return round(float(bleu(np.sum(firsts, axis=0))), 2)
 
-        scores.append(pool.add(engine.translate(counted(), depth)))
-
-    pool = _Pool(references)
+    pool, scores = _Pool(references), []
     engine.rescoring_weights = {}
-    for _ in range(rounds):
-        decode(pool, _DEPTH)
-        engine.weights = pool.optimise(engine.weights)
+    for sample, (_, step) in zip(samples, rounds, strict=True):
+        scores.append(decode(pool, sample, _DEPTH))
+        engine.weights = pool.optimise(engine.weights, step)
     if engine.recipe.rescorer:
         pool = _Pool(references)
         engine.rescoring_weights = start_rescoring_weights(engine.recipe.rescorer)
-        decode(pool, engine.recipe.rescored)
-        engine.rescoring_weights = pool.optimise(engine.rescoring_weights)
+        scores.append(decode(pool, everything, engine.recipe.rescored))
+        engine.rescoring_weights = pool.optimise(engine.rescoring_weights, _RESCORING_STEP)
     return scores

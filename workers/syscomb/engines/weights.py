@@ -8,7 +8,7 @@ FIRST_PASS = "first-pass"  # the decoder's score, as a feature of rescoring
 
 _TABLE = {"forward": 0.25, "backward": 0.2, "rarity": -0.45, "lexical-forward": 0.2, "lexical-backward": 0.18}
 _OPTIONS = {
-    "words": 0.8,
+    "words": 0.9,
     "rules": -0.1,
     "unknown": 0.0,
     "number": -0.5,

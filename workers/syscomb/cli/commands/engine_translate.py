@@ -31,7 +31,7 @@ def translate(
     from syscomb.engines.source.parses import is_conllu, read_conllu
     from syscomb.engines.translator import load_translator
 
-    translator = load_translator(engine)
+    translator = load_translator(engine, warm=False)  # CoNLL-U needs no parser
     if is_conllu(file):
         sentences, again = tee(read_conllu(file))
         sources: Iterator[str] = ("".join(sentence.words) for sentence in again)

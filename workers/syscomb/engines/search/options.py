@@ -97,7 +97,8 @@ class Options:
     def offered(self, source: Input) -> list[tuple[int, int, int]]:
         """(start, end, group) of what the rules offer. With these, every word has an option of its own."""
         unknown = np.flatnonzero(self.model.table.find(source.ids[:, None]) < 0).tolist()
-        offers = dict.fromkeys([*source.offers, *(fallback(source, word) for word in unknown)])
+        sure = {start for start, end, _, kind in source.offers if end == start + 1 and kind == "number"}
+        offers = dict.fromkeys([*source.offers, *(fallback(source, word) for word in unknown if word not in sure)])
         return [
             (start, end, self.make([self._word(word) for word in words], {kind: 1, "rules": 1}))
             for start, end, words, kind in offers

@@ -9,10 +9,10 @@ from syscomb.engines.source.names import LEXICON, as_person, romanise
 from syscomb.engines.source.numbers import MONTHS, SMALL, value
 from syscomb.engines.source.parses import Sentence, plain
 
-_AGENCY = r"(?P<agency>本报|\p{Han}{1,6}?(?:客户端|[社网报]))"
+_AGENCY = r"(?!根?据|综合)(?P<agency>本报|[\p{Han}·]{1,10}?(?:客户端|[社网报]))"
 _DATED = rf"{_AGENCY}(?P<place>\p{{Han}}{{0,12}}?)(?P<month>{SMALL})月(?P<day>{SMALL})日(?:专?电|讯|消息)"
-_BYLINE = r"\((?:\p{Han}{0,2}记者)?(?P<reporters>[\p{Han}、,]{2,24})\)"
-_DATELINE = regex.compile(rf"(?:{_DATED}|{_AGENCY}快?讯)(?:{_BYLINE})?:?")
+_BYLINE = r"\((?:\p{Han}{0,2}记者)?(?P<reporters>[\p{Han}、,]{0,24})\)|记者(?P<reporters>[\p{Han}、]{2,12})报道"
+_DATELINE = regex.compile(rf"(?:{_DATED}|{_AGENCY}(?:快?讯|消息(?=[:(])))(?:{_BYLINE})?:?")
 _OTHER_WORDS = *(f"电{second}" for second in "力影视话子信网池脑动商"), "讯问", "讯息"  # that only start like its end
 _LONGEST = 40  # words
 
@@ -26,7 +26,8 @@ class Dateline(NamedTuple):
     def english(self, translate: Callable[[str], str]) -> str:
         """`translate` is asked for the place and agency that the lexicon lacks."""
         place, agency = (LEXICON.get(name) or (name and translate(name)) for name in (self.place, self.agency))
-        reporters = " and ".join(as_person(name) or romanise(name) for name in self.reporters)
+        reporters = ", ".join(as_person(name) or romanise(name) for name in self.reporters)
+        reporters = " and ".join(reporters.rsplit(", ", 1))
         credit = ", ".join(
             filter(None, [agency, reporters and f"reporter{'s' * (len(self.reporters) > 1)} {reporters}"])
         )

@@ -20,6 +20,7 @@ LEXICON = {
     "长江": "Yangtze River",
     "黄河": "Yellow River",
     "珠江": "Pearl River",
+    "联合国": "United Nations",
     "新华社": "Xinhua",
     "新华网": "Xinhuanet",
     "中新社": "China News Service",

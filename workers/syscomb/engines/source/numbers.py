@@ -26,6 +26,11 @@ _AMOUNT = r"(?:[0-9]{1,12}(?:,[0-9]{3})*(?:\.[0-9]+)?|[一二两三四五六七�
 _DATE = re.compile(rf"(?:([0-9]{{4}}|[〇零一二三四五六七八九]{{4}})年)?(?:({SMALL})月份?)?(?:({SMALL})[日号])?")
 _TIME = re.compile(rf"({'|'.join(_AFTERNOON)})?({SMALL})[时点](?:({SMALL})分|(半))?([许整]|左右)?")
 _NUMBER = re.compile(rf"(第|百分之)?({_AMOUNT})([多余])?([百千万亿]*)([多余])?")
+# In words with spaces between them: digits that a segmenter has cut at a mark, and digits with their units. A table
+# must never see the second kind in parts, or it would make 50万 "50 million".
+_DIGIT_RUN = r"(?<!\S)[0-9]+(?:(?: ?[.:] ?[0-9]+| ?, ?[0-9]{3})(?![0-9]))*"
+SCATTERED_DIGITS = re.compile(rf"{_DIGIT_RUN}(?!\S)")
+SCATTERED_AMOUNT = re.compile(rf"{_DIGIT_RUN}(?:(?: [多余])? (?:[百千] ?)?[万亿](?: ?亿)?(?: ?[多余])?)?(?!\S)")
 FIRST_CHARACTERS = frozenset("0123456789十第百").union(_DIGITS, (word[0] for word in _AFTERNOON))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.engines.source.names import LEXICON, as_person, as_place, romanise
-from syscomb.engines.source.numbers import FIRST_CHARACTERS, translate_number
+from syscomb.engines.source.numbers import FIRST_CHARACTERS, SCATTERED_AMOUNT, SCATTERED_DIGITS, translate_number
 from syscomb.engines.source.parses import Sentence
 from syscomb.engines.source.pieces import HAN, Splitter
 from syscomb.engines.tables.extract import MAX_SPAN
@@ -45,9 +45,18 @@ class Input(NamedTuple):
 
 def prepare(sentence: Sentence, splitter: Splitter, ids: Mapping[str, int], with_rules: bool) -> Input:
     pieces = splitter.split(sentence)
-    found = [(at, at + 1, word, "copied") for at, word in enumerate(pieces.words) if _is_foreign(word)]
-    if with_rules:
-        found += [*_numbers(pieces.words), *_names(sentence, splitter)]
+    found = list(_names(sentence, splitter)) if with_rules else []
+    spaced = " ".join(pieces.words)
+    for match in reversed(list((SCATTERED_AMOUNT if with_rules else SCATTERED_DIGITS).finditer(spaced))):
+        if lost := match[0].count(" "):
+            first = spaced.count(" ", 0, match.start())
+            pieces = pieces.joined(first, first + lost + 1)
+            before = [offer for offer in found if offer[1] <= first]
+            found = before + [
+                (start - lost, end - lost, text, kind) for start, end, text, kind in found if start > first + lost
+            ]
+    found += [(at, at + 1, word, "copied") for at, word in enumerate(pieces.words) if _is_foreign(word)]
+    found += _numbers(pieces.words) if with_rules else []
     spelled = lm_sentences([text for _, _, text, _ in found], cased=True) if found else []
     offers = [
         Offer(start, end, tuple(words.split()), kind)
@@ -58,7 +67,7 @@ def prepare(sentence: Sentence, splitter: Splitter, ids: Mapping[str, int], with
 
 
 def fallback(source: Input, at: int) -> Offer:
-    """For a word that the table lacks: Chinese characters are dropped, and anything else passes through."""
+    """Where neither the table nor a rule helps, Chinese characters are dropped and all else passes through."""
     word = source.sentence.words[at]
     if HAN.match(word):
         return Offer(at, at + 1, (), "dropped")
@@ -66,7 +75,7 @@ def fallback(source: Input, at: int) -> Offer:
 
 
 def _is_foreign(word: str) -> bool:
-    return word[0].isalnum() and not HAN.match(word)
+    return word[0].isalnum() and not HAN.search(word)
 
 
 def _numbers(words: Sequence[str]) -> Iterator[tuple[int, int, str, str]]:

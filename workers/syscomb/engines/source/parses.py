@@ -81,6 +81,18 @@ class Sentence(NamedTuple):
         """The words in another order, without their parses."""
         return Sentence(tuple(self.words[word] for word in order), tuple(self.tags[word] for word in order))
 
+    def joined(self, start: int, end: int) -> "Sentence":
+        """With these words made one, which takes the place in each parse of the highest of them."""
+        places = [*range(start), *[start] * (end - start), *range(start + 1, len(self.words)), ROOT]
+        parses = []
+        for parse in self.parses:
+            top = next(word for word in parse.top_down() if start <= word < end)
+            kept = [*range(start), top, *range(end, len(self.words))]
+            heads, labels = zip(*((places[parse.heads[word]], parse.labels[word]) for word in kept), strict=True)
+            parses.append(Parse(heads, labels, parse.score))
+        words = (*self.words[:start], "".join(self.words[start:end]), *self.words[end:])
+        return Sentence(words, self.tags[: start + 1] + self.tags[end:], tuple(parses))
+
     def part(self, start: int, end: int) -> "Sentence":
         """A stretch of the sentence. Words whose heads are cut off become roots."""
         parses = tuple(
