@@ -1,18 +1,25 @@
 """Reads a folder of suites, and runs the peers on them. docs/figures.md describes the layout."""
 
 import os
+import re
 import time
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from sacrebleu.metrics import BLEU, CHRF
 
-from syscomb import Combiner, Options, Segment
-from syscomb.profile import Profile
+from syscomb import Combiner, Options, Result, Segment
+from syscomb.models import open_models
+from syscomb.profile import Profile, load_profile, save_profile
 from syscomb.text.files import read_lines
+from syscomb.tuning.fitting import Recipe
 from syscomb.tuning.statistics import References, default_tokenizer
+from syscomb.tuning.tuner import tune
 
+_CHARACTERS = re.compile(r"[!-~]+|\S")
 PEER_ENGINES = 8  # the peers get the engines that score best on the tune half
 
 
@@ -24,9 +31,13 @@ class Half:
     sources: list[str]
     references: list[list[str]]  # by translator
 
-    @property
+    @cached_property
     def tokenize(self) -> str:
         return default_tokenizer(self.references[0])
+
+    @cached_property
+    def _bleu(self) -> BLEU:
+        return BLEU(tokenize=self.tokenize, force=True, references=self.references)
 
     def segments(self, **options: object) -> list[Segment]:
         wishes = [Options(**options)] if options else []
@@ -50,19 +61,25 @@ class Half:
         )
 
     def bleu(self, texts: Sequence[str]) -> float:
-        return BLEU(tokenize=self.tokenize, force=True).corpus_score(texts, self.references).score
+        return self._bleu.corpus_score(texts, None).score
 
     def chrf(self, texts: Sequence[str]) -> float:
         return CHRF().corpus_score(texts, self.references).score
 
     def ranked_engines(self) -> list[str]:
         """Best BLEU first."""
-        metric = BLEU(tokenize=self.tokenize, force=True, references=self.references)
-        return sorted(self.outputs, key=lambda name: -metric.corpus_score(self.outputs[name], None).score)
+        return sorted(self.outputs, key=lambda name: -self.bleu(self.outputs[name]))
+
+    def results(self, profile: Profile | None = None, **options: object) -> list[Result]:
+        with Combiner(profile) as combiner:
+            return list(combiner.combine_all(self.segments(**options)))
 
     def combined(self, profile: Profile | None = None, **options: object) -> list[str]:
-        with Combiner(profile) as combiner:
-            return [result.text for result in combiner.combine_all(self.segments(**options))]
+        return [result.text for result in self.results(profile, **options)]
+
+    def tuned(self, base: Profile | None = None, recipe: Recipe | None = None) -> Profile:
+        base = base or Profile()
+        return tune(base, self.segments(), self.by_segment(), recipe or Recipe(), open_models(base))[0]
 
 
 def load_half(folder: Path) -> Half:
@@ -73,8 +90,62 @@ def load_half(folder: Path) -> Half:
     )
 
 
+@dataclass(frozen=True)
+class Suite:
+    folder: Path
+    profiles: Path | None = None  # where tuned profiles are kept between runs
+    held_out: str = "test"  # the half to measure on; "tune" while choosing settings
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @cached_property
+    def tune(self) -> Half:
+        return load_half(self.folder / "tune")
+
+    @cached_property
+    def test(self) -> Half:
+        return load_half(self.folder / self.held_out)
+
+    @cached_property
+    def ranking(self) -> list[str]:
+        return self.tune.ranked_engines()
+
+    def profile(self, label: str = "best", base: Profile | None = None, recipe: Recipe | None = None) -> Profile:
+        """Tuned on the tune half, as `syscomb tune` does it. The label names the kept file."""
+        kept = self.profiles / f"{self.name}.{label}.json" if self.profiles else None
+        if kept and kept.exists():
+            return load_profile(kept)
+        profile = self.tune.tuned(base, recipe)
+        if kept:
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            save_profile(profile, kept)
+        return profile
+
+
 def suite_folders(root: Path, names: Sequence[str] = ()) -> list[Path]:
     return [root / name for name in names] or sorted(path.parent for path in root.glob("*/tune"))
+
+
+def parse_suites(parser: ArgumentParser) -> tuple[list[Suite], Namespace]:
+    """Add the arguments that the combiner's benchmarks share, and parse the command line."""
+    parser.add_argument("suites", type=Path, help="a folder of suites")
+    parser.add_argument("--only", nargs="+", default=(), metavar="SUITE")
+    parser.add_argument("--profiles", type=Path, help="keep tuned profiles in this folder, and reuse them")
+    parser.add_argument("--half", choices=["test", "tune"], default="test", help="the half to measure on")
+    given = parser.parse_args()
+    folders = suite_folders(given.suites, given.only)
+    if not folders or not all((folder / "tune").is_dir() for folder in folders):
+        parser.error(f"{given.suites} lacks SUITE/tune and SUITE/test; see docs/figures.md")
+    return [Suite(folder, given.profiles, given.half) for folder in folders], given
+
+
+def print_row(*cells: object, header: bool = False) -> None:
+    """One row of a Markdown table."""
+    print("|", " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+    if header:
+        print("|---" * len(cells) + "|")
 
 
 def fastchrf_mbr(half: Half) -> list[str]:
@@ -93,7 +164,7 @@ def unisson_vote(half: Half) -> list[str]:
     from unisson import consensus_batch
 
     lists = [list(texts) for texts in zip(*half.outputs.values(), strict=True)]
-    return consensus_batch(lists)
+    return consensus_batch(lists, tokenize=None if half.tokenize == "13a" else _CHARACTERS.findall)
 
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:

@@ -31,7 +31,7 @@ def expect_matches(
     """Per token and order, the probability for the n-gram that ends there.
 
     A row votes for it if it has it in the same slots, or has it at least as often as this token's row does.
-    Past the `counted` orders, a row is taken to have an n-gram if it has all its parts.
+    Past the `counted` orders, a row is taken to have an n-gram if it has all its parts, unless its slots say otherwise.
     bias: [tokens]; curve: [ORDERS, CURVE_TERMS].
     """
     entries, own, last, link = ngrams.entries, ngrams.own, ngrams.last, network.link
@@ -54,10 +54,11 @@ def expect_matches(
                     if order < counted:
                         entry = last[token, order] if by_slot else own[token, order]
                         voters = entries[entry].rows | (local if by_slot else 0)
-                        local &= link[token - order]
                     else:
                         entry = 0
                         voters &= entries[own[token - order + counted - 1, counted - 1]].rows
+                        voters &= local | ~segment.aligned
+                    local &= link[token - order]
                     if voters != entries[entry].rows or known[entry] < 0:
                         if voters != tallied[order]:  # neighbouring n-grams mostly have the same voters
                             tallied[order], odds[order] = (

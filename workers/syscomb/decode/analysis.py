@@ -38,7 +38,7 @@ class Effort(NamedTuple):
     orders: int  # of n-grams that are counted; the votes for longer ones are estimated
 
 
-EFFORTS: dict[Preset, Effort] = {"best": Effort(16, True, 8, ORDERS), "fast": Effort(3, False, 1, 2)}
+EFFORTS: dict[Preset, Effort] = {"best": Effort(24, True, 8, ORDERS), "fast": Effort(3, False, 1, 2)}
 _SELECT_UP_TO = 2  # engines: two cannot outvote each other
 
 

@@ -8,6 +8,7 @@ from syscomb.bits import lowest_bit
 from syscomb.decode.features import SPLICES, score_context
 from syscomb.jit import Array, Record, Table, inner_kernel
 from syscomb.network.confusion import Network, member
+from syscomb.network.tables import SENTENCE
 
 FREE_REACH = 48  # when words mix freely, how many arcs back a word may look for its predecessor
 
@@ -75,34 +76,40 @@ def build_lattice(
                 unlinked &= ~link
             else:
                 break
-            for source in range(
-                first_state[origin] if origin >= 0 else 0, first_state[origin + 1] if origin >= 0 else 1
-            ):
+            first_source, end_source = (first_state[origin], first_state[origin + 1]) if origin >= 0 else (0, 1)
+            for source in range(first_source, end_source):
                 state = states[source]
-                authors = -1 if free else state.authors & link
-                spliced = authors == 0
-                others = state.authors if spliced and origin >= 0 else 0
-                while others:
-                    authors |= splices[member(members, arcs[origin], others)] & link
-                    others &= others - 1
-                if not authors:
+                # Staying is free, so a path leaves a row only where it must, or else at the end of a sentence.
+                leaving = state.authors if segment.mode == SENTENCE else state.authors & ~link
+                heirs = 0
+                while leaving and origin >= 0 and not free:
+                    heirs |= splices[member(members, arcs[origin], leaving)]
+                    leaving &= leaving - 1
+                staying, heirs = -1 if free else state.authors & link, heirs & link & ~state.authors
+                if not staying and not heirs:
                     continue
                 three = state.two & link
-                score = arc_scores[index] + weights[SPLICES] * spliced
-                score += score_context(members, arc, (link, three, state.three & link), expected, weights)
-                target = first_new
-                while target < state_count and not (
-                    states[target].three == three and states[target].two == link and states[target].authors == authors
-                ):
-                    target += 1
-                new = states[target]
-                if target == state_count:
-                    new.two, new.three, new.authors, new.score, new.arc = link, three, authors, -np.inf, index
-                    state_count += 1
-                new.score = max(new.score, state.score + score)
-                edge = edges[edge_count]
-                edge.origin, edge.target, edge.token, edge.spliced, edge.score = source, target, token, spliced, score
-                edge_count += 1
+                gain = arc_scores[index] + score_context(
+                    members, arc, (link, three, state.three & link), expected, weights
+                )
+                for spliced in range(0 if staying else 1, 2 if heirs else 1):
+                    authors, score = heirs if spliced else staying, gain + weights[SPLICES] * spliced
+                    target = first_new
+                    while target < state_count and not (
+                        states[target].three == three
+                        and states[target].two == link
+                        and states[target].authors == authors
+                    ):
+                        target += 1
+                    new = states[target]
+                    if target == state_count:
+                        new.two, new.three, new.authors, new.score, new.arc = link, three, authors, -np.inf, index
+                        state_count += 1
+                    new.score = max(new.score, state.score + score)
+                    edge = edges[edge_count]
+                    edge.origin, edge.target, edge.token = source, target, token
+                    edge.spliced, edge.score = spliced, score
+                    edge_count += 1
         if state_count - first_new > beam:
             edge_count = first_edge + _prune(states, first_new, state_count, beam, edges[first_edge:edge_count])
             state_count = first_new + beam

@@ -23,7 +23,7 @@ from syscomb.records import Candidates, Path, Preset, Segment
 from syscomb.text import characters
 from syscomb.text.tokens import lm_sentences
 
-LM_ALTERNATIVES = 16  # near misses that the language models get to choose from
+LM_ALTERNATIVES = 24  # near misses that the language models get to choose from
 _BATCH_SEGMENTS = 128  # so that a batch's tables stay in the processor's cache
 _REASONS = {TOO_LARGE: "too_large", BROKEN_MARKUP: "markup", NO_OUTPUT: "no_output"}
 _DEGRADED = [tuple(name for bit, name in _REASONS.items() if flags & bit) for flags in range(8)]
@@ -57,8 +57,7 @@ class Decoder:
         return decoded
 
     def _decode(self, segments: Sequence[Segment], preset: Preset, all_lengths: bool) -> Iterator[Candidates]:
-        has_lm = bool(self._profile.language_models)
-        how = Search(EFFORTS[preset].beam, all_lengths or has_lm, LM_ALTERNATIVES * has_lm)
+        how = search_settings(self._profile, preset, all_lengths)
         for start in range(0, len(segments), _BATCH_SEGMENTS):
             batch = segments[start : start + _BATCH_SEGMENTS]
             aligned = self._analyser.align(batch, preset)
@@ -142,6 +141,11 @@ class Decoder:
                 ):
                     by_length[path.length] = path._replace(score=score)
             candidates.paths = list(by_length.values())
+
+
+def search_settings(profile: Profile, preset: Preset, all_lengths: bool) -> Search:
+    has_lm = bool(profile.language_models)
+    return Search(EFFORTS[preset].beam, all_lengths or has_lm, LM_ALTERNATIVES * has_lm)
 
 
 def written_paths(analyser: Analyser, aligned: Aligned, table: Table, steps: Array) -> list[Path]:

@@ -9,6 +9,9 @@ from syscomb.text.scanner import CONTENT, FAMILIAR, NEGATION, POLITE, WORD
 
 # A mix may fall this far short of the voters' mean count of content words: a constant and a share.
 _CONTENT_SLACK, _CONTENT_SLACK_SHARE = 1.5, 0.04
+_GENTLY = 0.25  # a push on many words at once is weaker
+
+_WORD_COUNT, _SHORT, _THIN, _LOST_NEGATION, _EXTRA_NEGATION, _MIXED_ADDRESS = (1 << bit for bit in range(6))
 
 
 class Bounds(NamedTuple):
@@ -39,18 +42,12 @@ def row_bounds(segment: Record, rows: Table, tokens: Table) -> Bounds:
 
 
 @inner_kernel
-def is_faithful(
-    segment: Record,
-    bounds: Bounds,
-    path: Array,
-    tokens: Table,
-    ngrams: Ngrams,
-    counts: Array,
-    faults: Array,
-) -> bool:
-    """Whether the path says each word as often as some voters do, and keeps within the bounds.
+def find_faults(
+    segment: Record, bounds: Bounds, path: Array, tokens: Table, ngrams: Ngrams, counts: Array, surplus: Array
+) -> int:
+    """0 if the path says each word as often as some voters do, and keeps within the bounds.
 
-    faults: [entries] gets 1 for a word said too often and -1 for one that is lacking; counts: [entries] is scratch.
+    surplus: [entries] gets 1 for a word said too often and -1 for one that is lacking; counts: [entries] is scratch.
     """
     entries = ngrams.entries
     counts[segment.first_entry : segment.end_entry] = 0
@@ -60,9 +57,13 @@ def is_faithful(
         negations += tokens[token].flags & NEGATION != 0
         content += tokens[token].flags & CONTENT != 0
         flags |= tokens[token].flags
-    faithful = len(path) >= bounds.shortest and content >= bounds.least_content
-    faithful &= bounds.fewest_negations <= negations <= bounds.most_negations
-    faithful &= bounds.mixes_address or flags & FAMILIAR == 0 or flags & POLITE == 0
+    faults = (
+        _SHORT * (len(path) < bounds.shortest)
+        | _THIN * (content < bounds.least_content)
+        | _LOST_NEGATION * (negations < bounds.fewest_negations)
+        | _EXTRA_NEGATION * (negations > bounds.most_negations)
+        | _MIXED_ADDRESS * (not bounds.mixes_address and flags & FAMILIAR != 0 and flags & POLITE != 0)
+    )
     for word in range(segment.first_entry, segment.end_entry):
         if counts[word] == 0 and segment.voters & ~entries[word].rows:
             continue
@@ -77,18 +78,30 @@ def is_faithful(
             entry = entries[entry].next
         if not tokens[token].flags & CONTENT:
             least = min(least, 1)
-        faults[word] = (counts[word] > at_most) - (counts[word] < least)
-        faithful &= faults[word] == 0
-    return faithful
+        surplus[word] = (counts[word] > at_most) - (counts[word] < least)
+        faults |= _WORD_COUNT * (surplus[word] != 0)
+    return faults
 
 
 @inner_kernel
-def steer(segment: Record, network: Network, ngrams: Ngrams, faults: Array, push: float, adjustments: Array) -> bool:
-    """Make the search avoid the words that were said too often, and seek those that lacked. Clears the faults."""
-    steered = False
+def steer(
+    segment: Record,
+    faults: int,
+    tokens: Table,
+    network: Network,
+    ngrams: Ngrams,
+    surplus: Array,
+    push: float,
+    adjustments: Array,
+) -> None:
+    """Make the next search avoid what the path had too much of, and seek what it lacked. Clears the surplus."""
     for index in range(segment.first_arc, segment.end_arc):
-        fault = faults[ngrams.entries[ngrams.own[network.members[network.arcs[index].first_member], 0]].first]
-        adjustments[index] -= push * fault
-        steered |= fault != 0
-    faults[segment.first_entry : segment.end_entry] = 0
-    return steered
+        token = network.members[network.arcs[index].first_member]
+        flags = tokens[token].flags
+        direction = -1.0 * surplus[ngrams.entries[ngrams.own[token, 0]].first]
+        direction += _GENTLY * ((faults & _SHORT != 0) + (faults & _THIN != 0 and flags & CONTENT != 0))
+        if flags & NEGATION:
+            direction += (faults & _LOST_NEGATION != 0) - (faults & _EXTRA_NEGATION != 0)
+        direction -= faults & _MIXED_ADDRESS != 0 and flags & POLITE != 0
+        adjustments[index] += push * direction
+    surplus[segment.first_entry : segment.end_entry] = 0

@@ -7,7 +7,7 @@ import numpy as np
 from syscomb.bits import count_bits, mix
 from syscomb.decode.beam import EDGE, FREE_REACH, STATE, Lattice, backward, build_lattice, forward
 from syscomb.decode.features import PATH, score_arcs, score_context
-from syscomb.decode.guard import is_faithful, row_bounds, steer
+from syscomb.decode.guard import find_faults, row_bounds, steer
 from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.limits import MAX_LENGTH_OFFSET
 from syscomb.network.backbone import best_row
@@ -38,7 +38,7 @@ class _Scratch(NamedTuple):
     arc_scores: Array  # [arcs]
     adjustments: Array  # [arcs] the guard's steering
     counts: Array  # [entries]
-    faults: Array  # [entries]
+    surplus: Array  # [entries]
     ahead: Array  # [states] best score up to the state
     edge_in: Array
     behind: Array  # [states] best score from it on
@@ -66,7 +66,7 @@ def search_paths(
         for row in rows[segment.first_row : segment.end_row]:
             size += row.end - row.first
         if segment.mode != SELECT:
-            most_edges = max(most_edges, how.beam * (arcs * (FREE_REACH + 65) if segment.free else size) + 2)
+            most_edges = max(most_edges, how.beam * (arcs * (FREE_REACH + 65) if segment.free else 2 * size) + 2)
         wanted = 2
         if how.all_lengths or segment.constrained:
             wanted = count_bits(segment.authors) + len(_OFFSETS) + how.alternatives + _CONSTRAINED_ALTERNATIVES
@@ -121,7 +121,6 @@ def _search(
     _add_whole_rows(number, segment, rows, tokens, network, expected, weights, every_row, scratch.arc_scores, found)
 
     if segment.mode != SELECT:
-        free = segment.free
         state_count, edge_count = build_lattice(
             segment, rows, network, splices, expected, scratch.arc_scores, weights, how.beam, lattice
         )
@@ -137,15 +136,14 @@ def _search(
                 steps = found.steps[path.first : path.end]
                 if not _is_new(found, first_path):
                     break
-                if (
-                    free
-                    or not path.splices
-                    or is_faithful(segment, bounds, steps, tokens, ngrams, scratch.counts, scratch.faults)
-                ):
+                faults = 0
+                if path.splices:
+                    faults = find_faults(segment, bounds, steps, tokens, ngrams, scratch.counts, scratch.surplus)
+                if not faults:
                     found.size[0] += path.score <= ceiling
                     break
-                if not steer(segment, network, ngrams, scratch.faults, _FIRST_PUSH * 2**repair, scratch.adjustments):
-                    break
+                push = _FIRST_PUSH * 2**repair
+                steer(segment, faults, tokens, network, ngrams, scratch.surplus, push, scratch.adjustments)
             # Steering can turn up a better path later on. The winner must not depend on whether we looked.
             if offset == 0 and not alternatives:
                 ceiling = -np.inf
@@ -162,7 +160,8 @@ def _search(
                 path = _draft(number, edge, True, states, edges, rows, tokens, network, scratch, found)
                 steps = found.steps[path.first : path.end]
                 found.size[0] += _is_new(found, first_path) and (
-                    free or is_faithful(segment, bounds, steps, tokens, ngrams, scratch.counts, scratch.faults)
+                    not path.splices
+                    or not find_faults(segment, bounds, steps, tokens, ngrams, scratch.counts, scratch.surplus)
                 )
 
     _best_first(found.paths[first_path : found.size[0] + 1])

@@ -6,6 +6,7 @@ from syscomb.jit import Array, Record, inner_kernel
 
 SHARPNESS = 3.0  # a word of similarity s has log emission SHARPNESS * (s - 1)
 NULL_SCORE = np.log(0.1 / 0.45) - SHARPNESS  # relative to a step to the next slot, which has about 0.45
+REORDERING_NULL = -2.0  # where words may move, a null is less likely still
 FAR = 5.0  # jumps this far off the next slot share the end buckets, which keeps a step linear in the slots
 _STEPS = 8  # of the jump table per slot, since slots count by their non-null mass
 _JUMP_SCORES = (-2 * np.log1p(np.arange(int(FAR * _STEPS) + 1) / _STEPS)).astype(np.float32)
@@ -36,6 +37,7 @@ def viterbi(emissions: Array, mass_before: Array, reorder: bool, scores: Array, 
     """
     words, slots = len(targets), len(mass_before) - 1
     before, after = scores[0], scores[1]
+    null = NULL_SCORE + REORDERING_NULL * reorder
     before[: slots + 1] = -np.inf
     before[0] = 0.0
     for word in range(words):
@@ -60,8 +62,8 @@ def viterbi(emissions: Array, mass_before: Array, reorder: bool, scores: Array, 
                     if before[other] + jump_score(off) > best:
                         best, origin = before[other] + jump_score(off), other
                 best += emissions[word * slots + state - 1]
-            if before[state] + NULL_SCORE > best:
-                best, origin = before[state] + NULL_SCORE, -1
+            if before[state] + null > best:
+                best, origin = before[state] + null, -1
             after[state], back[word * (slots + 1) + state] = best, origin
         before, after = after, before
 

@@ -9,7 +9,7 @@ from syscomb.bits import as_int
 from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.text.scanner import INITIAL, STOP, WORD
 
-_LOOP_TOKENS = 12  # a loop is at least this long, and less than a third of its bigrams are new
+_LOOP_TOKENS, _LOOP_NEW = 12, 0.6  # a loop's least length, and its share of new bigrams relative to the median
 _LONG, _SHORT, _UNFINISHED = 2.0, 0.62, 0.85  # lengths relative to the median
 _FOREIGN, _FAMILIAR = 0.4, 0.7  # shares of words that another engine has too
 _CHATTER_TOKENS = 4
@@ -47,9 +47,7 @@ def screen_rows(
         best_suits = voters_suit = segment.voters = 0
         for index, row in enumerate(mine):
             trait = traits[index]
-            broken = (trait.length >= _LOOP_TOKENS and trait.new < 1 / 3 and new > 1.5 * trait.new) or (
-                trait.copies > 0 and copies < 1
-            )
+            broken = (trait.length >= _LOOP_TOKENS and trait.new < _LOOP_NEW * new) or (trait.copies > 0 and copies < 1)
             if engines >= 3:
                 broken = (
                     broken

@@ -25,20 +25,28 @@ def _braces(depth: int) -> str:
 
 
 _ATTRIBUTES = r"""(?:\s(?:"[^"]{0,2000}+"|'[^']{0,2000}+'|[^<>"'])*+)?"""
-_URL_CHARACTER = r"(?:(?<=[/=#])\w++|[!#-&*-;=?-Z\\^_a-z~\u00c0-\u058f]|\([!-'*-~]{0,200}+\))"
+_URL_CHARACTER = r"(?:(?<=[/=#])[^\W\0-\x7f]++|[!#-&*-;=?-Z\\^_a-z~\u00c0-\u058f]|\([!-'*-~]{0,200}+\))"
 _BUILT_IN = re.compile(
     # XLIFF's elements for native code are taken with their content.
     rf"(?P<code><(?P<element>ph|bpt|ept|it)\b[^<>]*+(?<!/)>[^<>]*+</(?P=element)>|<!--[^<>]*+(?<=--)>)"
     rf"|(?P<tag></?(?P<name>[A-Za-z][\w:.-]*+|\d++){_ATTRIBUTES}/?>)"
     rf"|(?P<braces>[$%#]?{_braces(_BRACE_DEPTH)})"
-    rf"|(?P<literal>(?<![A-Za-z0-9.-])(?:[a-z][a-z0-9+]{{1,12}}://|(?:[a-z0-9-]++\.){{1,8}}+[a-z]{{2,12}}+(?=/\w))"
+    rf"|(?P<literal>(?:[a-z][a-z0-9+]{{1,12}}://|(?:[a-z0-9-]++\.){{1,8}}+[a-z]{{2,12}}+(?=/\w))"
     rf"{_URL_CHARACTER}+(?<![.,;:!?])"
-    r"|(?<![A-Za-z0-9._+-])[A-Za-z0-9._+-]*+@[A-Za-z0-9_-]++(?:\.[A-Za-z0-9-]++)*+"
+    r"|[A-Za-z0-9._+-]*+@[A-Za-z0-9_-]++(?:\.[A-Za-z0-9-]++)*+"
     r"|&#?\w{1,12};|`[^`\n]{1,200}+`)"
     r"|(?P<printf>%[A-Z_]{2,40}%"
     r"|(?<!\d)%(?:\d++\$|\(\w++\))?[-+#0]*+\d*+(?:\.\d++)?(?:hh|ll|[hlLzjt])?[sdifuxXeEgGcp@]"
     r"|(?<!\d)%\d(?![\d.,]\d|\d))"
 )
+_TRIGGER = re.compile(f"[{TRIGGERS}]")
+_LONGEST_LEAD = 300
+# What belongs to a span before its trigger, matched backwards.
+_LEADS = {
+    "/": regex.compile(r"(?r)(?:https?|[a-z][a-z0-9+]*):|[a-z0-9.-]+"),
+    "@": regex.compile(r"(?r)[A-Za-z0-9._+-]+"),
+    "{": regex.compile(r"(?r)[$#]"),
+}
 _VOID_TAGS = frozenset(["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"])
 _TRANSLATED_ATTRIBUTE = re.compile(r"""\b(?:alt|title|placeholder|aria-label)\s*=\s*(?:"[^"]*"|'[^']*')""")
 _ICU_HEAD = re.compile(r"\{\s*(\w+)\s*,\s*(plural|selectordinal|select)\s*,")
@@ -54,7 +62,7 @@ def compile_pattern(pattern: str) -> Any:
 
 def find_spans(text: str, patterns: Sequence[str] = ()) -> list[Span]:
     """The protected spans, in order. Of two that overlap, the earlier wins, and then the longer."""
-    spans = [_describe(match) for match in _BUILT_IN.finditer(text)]
+    spans = [_describe(match) for match in _built_in_matches(text)]
     if not patterns:
         return spans
     apart: list[Span] = []
@@ -62,6 +70,18 @@ def find_spans(text: str, patterns: Sequence[str] = ()) -> list[Span]:
         if not apart or span[0] >= apart[-1][1]:
             apart.append(span)
     return apart
+
+
+def _built_in_matches(text: str) -> Iterator[re.Match[str]]:
+    """The pattern is slow to fail, so it is tried only where a trigger shows that a span may start."""
+    done = 0
+    while trigger := _TRIGGER.search(text, done):
+        at = trigger.start()
+        lead = _LEADS[trigger[0]].match(text, max(done, at - _LONGEST_LEAD), at) if trigger[0] in _LEADS else None
+        match = _BUILT_IN.match(text, lead.start() if lead else at)
+        if match:
+            yield match
+        done = max(match.end() if match else 0, at + 1)
 
 
 def _users_spans(text: str, patterns: Sequence[str]) -> Iterator[Span]:

@@ -78,7 +78,8 @@ def _merge(paths: Sequence[Path], options: Options) -> Iterator[Segment]:
                 )
             if part.id != parts[0].id or part.outputs.keys() & outputs.keys():
                 raise SyscombError(
-                    f"{path}: segment {number} has another id than in {paths[0]}, or repeats an engine; give other engines' outputs in the same order"
+                    f"{path}: segment {number} has another id than in {paths[0]}, or repeats an engine; "
+                    "give other engines' outputs in the same order"
                 )
             outputs |= part.outputs
         segment = replace(

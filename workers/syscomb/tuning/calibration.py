@@ -21,7 +21,7 @@ ORDER_PULL = 20.0  # an engine's log weight for one order, towards its own mean
 CURVE_PULL = 1.0
 BIAS_PULL = 40.0
 LISTS_PULL = 2.0
-DROP_BELOW = 0.08  # of the mean weight
+_SILENT = -20.0  # a log weight
 _MOST_EXAMPLES = 600_000
 _LEAST_BIAS = 0.01
 
@@ -43,7 +43,7 @@ def calibrate(base: Profile, examples: Examples, training: Array, random: np.ran
     shared, by_order, curve, lists, bias = problem.unpack(found.x)
     weights = np.exp(shared[:, None] + by_order.reshape(-1, ORDERS))
     weights /= weights.mean(axis=0)
-    weights[weights.max(axis=1) < DROP_BELOW] = 0
+    weights[problem.useless_engines(found.x)] = 0
     decay, within, across = (lists / problem.list_scales).tolist()
     return base.but(
         engines={
@@ -89,11 +89,28 @@ class _Problem:
     def unpack(self, point: Array) -> list[Array]:
         return np.split(self.start + point * self._steps, self._cuts)
 
+    def useless_engines(self, point: Array) -> list[int]:
+        """Those without which the references are explained no worse, tried from the lightest up."""
+        point, useless = point.copy(), []
+        loss = self._data_loss(point)[0]
+        for engine in np.argsort(self.unpack(point)[0])[:-2].tolist():
+            without = point.copy()
+            without[engine] = _SILENT / self._steps[engine]
+            if (own := self._data_loss(without)[0]) <= loss:
+                point, loss = without, own
+                useless.append(engine)
+        return useless
+
     def _priors(self, lists: Array) -> Array:
         set_priors(self._segments, self._rows, *(lists / self.list_scales))
         return self._rows["prior"].copy()
 
     def loss(self, point: Array) -> tuple[float, Array]:
+        loss, gradient = self._data_loss(point)
+        distance = point * self._steps
+        return loss + float(self._pull @ distance**2), (gradient + 2 * self._pull * distance) * self._steps
+
+    def _data_loss(self, point: Array) -> tuple[float, Array]:
         shared, by_order, curve, lists, bias = self.unpack(point)
         priors, engine = self._priors(lists), self._rows["engine"]
         weights = np.exp(shared[:, None] + by_order.reshape(-1, ORDERS))[engine] * priors[:, None]
@@ -105,11 +122,7 @@ class _Problem:
             by_row.sum(axis=1) @ np.log(self._priors(lists + nudge) / priors) / 1e-4 for nudge in 1e-4 * np.eye(3)
         ]
         gradient = np.concatenate([by_engine.sum(axis=1), by_engine.ravel(), by_curve.ravel(), by_lists, by_word])
-        distance = point * self._steps
-        return (
-            self._weight * loss + float(self._pull @ distance**2),
-            (self._weight * gradient + 2 * self._pull * distance) * self._steps,
-        )
+        return self._weight * loss, self._weight * gradient
 
 
 def _score_spreads(examples: Examples) -> tuple[float, float]:

@@ -19,7 +19,7 @@ from syscomb.tuning.typography import quote_preference
 from syscomb.tuning.weight_search import Optimizer, WeightSearch
 
 _START_VOTES = 0.05
-_PAPER_TEMPERATURE = 5.0  # BLEU points that multiply an engine's starting weight by e
+_PAPER_POWER = 4  # of an engine's BLEU, for its starting weight
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Fitter:
 
     def _paper_start(self, training: Array) -> Profile:
         scores = np.array([named_score("bleu", own[training].sum(axis=0)) for own in self.alone.values()])
-        shares = np.exp((scores - scores.max()) / _PAPER_TEMPERATURE)
+        shares = (scores + 1) ** _PAPER_POWER
         return self.base.but(
             alignment="pairwise",
             mixing="free",

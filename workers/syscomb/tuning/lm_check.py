@@ -19,5 +19,5 @@ def vocabulary_warnings(profile: Profile, segments: Sequence[Segment], scorer: S
         if unknown > _MOST_UNKNOWN:
             yield (
                 f"{model.path}: {unknown:.0%} of the outputs' tokens are unknown to this model; it must be of their "
-                "language, lower-cased, and tokenised as `syscomb lm train` does without --as-is"
+                "language, lower-cased, and tokenised as `syscomb lm tokenize` does"
             )

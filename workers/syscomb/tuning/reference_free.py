@@ -12,10 +12,8 @@ from syscomb.network.tables import ORDERS
 from syscomb.profile import Engine, Profile
 from syscomb.records import Segment
 
-RIDGE = 0.3
-POWER = 2.0
-QUANTILE = 0.5
-EQUAL_SHARE = 0.2
+_RIDGE = 0.3
+_EQUAL_SHARE = 0.2  # of the weight is spread evenly, so that no engine is dropped on such thin evidence
 
 
 def engine_similarity(profile: Profile, segments: Sequence[Segment]) -> Array:
@@ -50,10 +48,9 @@ def weights_from_similarity(similarity: Array) -> Array:
     if count < 3:
         return np.ones(count)
     others = similarity[~np.eye(count, dtype=bool)].reshape(count, count - 1)
-    closeness = np.sort(others, axis=1)[:, : max(1, round(QUANTILE * (count - 1)))].mean(axis=1)
-    closeness = (closeness / max(closeness.mean(), 1e-9)) ** POWER * others.mean()
-    weights = nnls(similarity + RIDGE * np.eye(count), closeness)[0]
-    return EQUAL_SHARE + (1 - EQUAL_SHARE) * (weights + 1e-9) / (weights.mean() + 1e-9)
+    closeness = np.sort(others, axis=1)[:, : count // 2].mean(axis=1)
+    weights = nnls(similarity + _RIDGE * np.eye(count), closeness)[0]
+    return _EQUAL_SHARE + (1 - _EQUAL_SHARE) * (weights + 1e-9) / (weights.mean() + 1e-9)
 
 
 def tune_without_references(base: Profile, segments: Sequence[Segment]) -> Profile:

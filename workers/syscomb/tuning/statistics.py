@@ -3,7 +3,7 @@
 Tuning needs these for some hundred thousand candidates, so sacreBLEU tokenises and a kernel counts.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -33,8 +33,9 @@ class References:
     def __init__(self, references: Sequence[Sequence[str]], tokenize: str = "13a") -> None:
         self.texts, self.tokenize = references, tokenize
         tokenizer = BLEU(tokenize=tokenize).tokenizer
-        # No tokeniser looks across a space, and candidates repeat their words.
-        self._hash_words = lru_cache(maxsize=1 << 18)(lambda word: tuple(map(hash, tokenizer(word).split())))
+        # Candidates repeat their words, and the usual tokeniser treats each word alike wherever it stands.
+        self._split: Callable[[str], list[str]] = str.split if tokenize == "13a" else lambda text: [text.rstrip()]
+        self._hash_words = lru_cache(maxsize=1 << 16)(lambda word: tuple(map(hash, tokenizer(word).split())))
         self._starts = np.cumsum([0, *map(len, references)])
         flat = list(chain.from_iterable(references))
         self._words, self._letters = self._as_words(flat), _as_letters(flat)
@@ -64,7 +65,7 @@ class References:
         return statistics[np.arange(len(texts)), chrf(statistics).argmax(axis=1)]
 
     def _as_words(self, texts: Sequence[str]) -> _Sequences:
-        words = [list(chain.from_iterable(map(self._hash_words, text.split()))) for text in texts]
+        words = [list(chain.from_iterable(map(self._hash_words, self._split(text)))) for text in texts]
         return np.fromiter(chain.from_iterable(words), np.int64), np.cumsum([0, *map(len, words)])
 
 

@@ -81,7 +81,7 @@ class WeightSearch:
             lists = self._grow_lists(point, objective)
             lists = replace(lists, features=np.ascontiguousarray(lists.features[:, moves]))
             if optimizer == "powell":
-                found = powell(lists, point[moves], seed=seed + number, reach=POWELL_REACH)
+                found = powell(lists, point[moves], seed=seed + number, reach=np.inf if votes_only else POWELL_REACH)
             else:
                 bounds = list(zip(least[moves], most[moves], strict=True))
                 found = xbleu(lists, start[moves], pull=pull[moves], sharpness=SHARPNESS, bounds=bounds)

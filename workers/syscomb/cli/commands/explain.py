@@ -1,0 +1,51 @@
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from syscomb.cli import options
+from syscomb.cli.app import app
+from syscomb.errors import SyscombError
+from syscomb.records import Options
+from syscomb.text.files import write_atomically
+from syscomb.text.segments import read_segments
+
+
+@app.command()
+def explain(
+    hyps: options.Hypotheses,
+    source: options.Source = None,
+    profile: options.ProfilePath = None,
+    line: Annotated[int | None, Option(min=1, help="Only this segment, counted from 1.")] = None,
+    html: Annotated[Path | None, Option(help="Write one self-contained page instead.")] = None,
+    preset: options.PresetChoice = None,
+    mode: options.ModeChoice = None,
+    protect: options.Protect = None,
+    lm_pool: options.LmPool = None,
+    lm_key: options.LmKey = None,
+) -> None:
+    """Draw each segment's network, the chosen path and its scores."""
+    from rich.console import Console
+
+    from syscomb.explain.model import explain_segments
+    from syscomb.explain.page import render_page
+    from syscomb.explain.terminal import draw
+    from syscomb.models import open_models
+    from syscomb.profile import Profile, load_profile
+
+    segments = read_segments(hyps, source, Options(mode=mode, preset=preset, protect=tuple(protect or ())))
+    if line:
+        chosen = list(islice(segments, line - 1, line))
+        if not chosen:
+            raise SyscombError(f"{hyps[0]}: has fewer than {line} segments; choose a lower --line")
+        segments = iter(chosen)
+    weights = load_profile(profile) if profile else Profile()
+    explanations = explain_segments(weights, open_models(weights, lm_pool or (), lm_key), segments)
+    if html:
+        with write_atomically(html) as stream:
+            stream.writelines(piece.encode() for piece in render_page(explanations))
+        return
+    console = Console(highlight=False)
+    for explanation in explanations:
+        draw(explanation, console)

@@ -1,0 +1,124 @@
+"""A segment's network, chosen path and feature scores, as plain data for drawing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from syscomb.decode.analysis import Aligned, Analyser
+from syscomb.decode.decoder import Decoder, search_settings, written_paths
+from syscomb.decode.features import NAMES
+from syscomb.finish.finisher import Finisher
+from syscomb.jit import Array
+from syscomb.lm.scorer import Scorer
+from syscomb.profile import Profile
+from syscomb.records import PACKED_TOKEN, Path, Result, Segment
+from syscomb.text.tokens import lm_sentences
+
+
+class Row(NamedTuple):
+    engine: str  # with its rank, if it is not the engine's best
+    share: float
+
+
+class Column(NamedTuple):
+    """Neighbouring slots in which the same rows agree."""
+
+    cells: list[str]  # by row; empty for a null arc
+    chosen: list[bool]  # by row: whether the result takes its arc
+    text: str  # the result's words here
+    votes: float  # for the arc taken, which may be the null one
+    confidence: float | None  # the least of its words'
+
+
+class Feature(NamedTuple):
+    name: str
+    value: float
+    score: float
+
+
+class Explanation(NamedTuple):
+    segment: Segment
+    result: Result
+    rows: list[Row]
+    columns: list[Column]  # none if the segment is past the limits
+    features: list[Feature]
+
+
+def explain_segments(profile: Profile, scorer: Scorer | None, segments: Iterable[Segment]) -> Iterator[Explanation]:
+    analyser, decoder, finisher = Analyser(profile), Decoder(profile, scorer), Finisher(profile, scorer)
+    for segment in segments:
+        profile.check_engines(segment.outputs)
+        (candidates,) = decoder.decode([segment], all_lengths=False)
+        (result,) = finisher.finish([candidates])
+        best, preset = candidates.paths[0], segment.options.preset or profile.preset
+        if not best.length:
+            yield Explanation(segment, result, [], [], [])
+            continue
+        aligned = analyser.align([segment], preset)
+        table, steps = analyser.search(aligned, search_settings(profile, preset, all_lengths=False))
+        index = [path.text for path in written_paths(analyser, aligned, table, steps)].index(best.text)
+        features = _features(analyser, scorer, best, analyser.features(aligned, table[index : index + 1], steps)[0])
+        # Selection and the fast preset skip alignments that a reader still wants to see.
+        drawn = analyser.align([replace(segment, options=replace(segment.options, mode="word"))], "best")
+        own = steps[table[index]["first"] : table[index]["end"] - 1]
+        yield Explanation(segment, result, *_grid(drawn, own, best), features)
+
+
+def _features(analyser: Analyser, scorer: Scorer | None, path: Path, values: Array) -> list[Feature]:
+    profile, scores = analyser.profile, values * analyser.weights
+    names = [*NAMES, *(f"votes: {name}" for name in profile.engines), "votes"]
+    features = [Feature(*each) for each in zip(names, values.tolist(), scores.tolist(), strict=True) if each[2]]
+    for model in profile.language_models:
+        assert scorer
+        ((log_probability, unknown),) = scorer.score(model.fingerprint, lm_sentences([path.text])).tolist()
+        features.append(Feature(f"lm: {model.path.name}", log_probability, log_probability * model.weight))
+        features.append(Feature(f"unknown: {model.path.name}", unknown, unknown * model.unknown_weight))
+    return features
+
+
+def _grid(aligned: Aligned, steps: Array, path: Path) -> tuple[list[Row], list[Column]]:
+    segment, network, scanned = aligned.segments[0], aligned.network, aligned.scanned
+    voters = [row for index, row in enumerate(aligned.rows) if int(segment["voters"]) >> index & 1]
+    voters.sort(key=lambda row: (row["bit"], row["rank"]))
+    names = aligned.batch.names[0]
+    rows = [
+        Row(names[row["bit"]] + f" #{row['rank'] + 1}" * bool(row["rank"]), float(row["share"][0])) for row in voters
+    ]
+    if segment["degraded"]:
+        return rows, []
+
+    width = int(network.arcs["slot"][-1])
+    arcs = np.full((width, len(rows)), -1)
+    words = [[""] * len(rows) for _ in range(width)]  # with the space before each
+    for place, row in enumerate(voters):
+        text, base, read = aligned.batch.texts[row["text"]], scanned.text_starts[row["text"]], 0
+        for token in range(row["first"], row["end"] - 1):
+            slot, end = network.arcs["slot"][network.arc_of[token]], scanned.tokens["end"][token] - base
+            arcs[slot, place], words[slot][place], read = network.arc_of[token], text[read:end], end
+    taken: dict[int, tuple[int, str, float]] = {}
+    read = 0
+    for token, (_, end, confidence, _, _) in zip(steps, PACKED_TOKEN.iter_unpack(path.tokens), strict=True):
+        arc = int(network.arc_of[token])
+        taken[int(network.arcs["slot"][arc])], read = (arc, path.text[read:end], confidence), end
+
+    def pattern(slot: int) -> tuple[list[int], list[bool]]:
+        own = arcs[slot].tolist()
+        return [own.index(arc) if arc >= 0 else -1 for arc in own], [arc == taken.get(slot, (-1,))[0] for arc in own]
+
+    columns = []
+    for (_, chosen), run in groupby(range(width), pattern):
+        slots = list(run)
+        written = [taken[slot] for slot in slots if slot in taken]
+        columns.append(
+            Column(
+                ["".join(words[slot][place] for slot in slots).strip() for place in range(len(rows))],
+                chosen,
+                "".join(text for _, text, _ in written).strip(),
+                sum(row.share for row, agrees in zip(rows, chosen, strict=True) if agrees),
+                min((confidence for _, _, confidence in written), default=None),
+            )
+        )
+    return rows, columns
