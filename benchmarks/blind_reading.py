@@ -34,9 +34,8 @@ def main() -> None:
     if given.labels:
         labels = [line.split() for line in read_lines(given.labels) if line.strip()]
         ours = [number for number, side in labels if items[int(number) - 1][3] == side]
-        print(
-            f"Of {len(items)}: {len(ours)} mixed outputs damaged ({' '.join(ours)}), and {len(labels) - len(ours)} of the best engine's"
-        )
+        print(f"Damaged, of {len(items)} mixed outputs: {len(ours)} ({' '.join(ours)})")
+        print(f"Damaged, of the best engine's: {len(labels) - len(ours)}")
         return
     for number, (reference, own, best, side) in enumerate(items, 1):
         first, second = (own, best) if side == "A" else (best, own)

@@ -41,7 +41,7 @@ BREAKAGES: dict[str, Callable[[str, str, random.Random], str]] = {
 
 def main() -> None:
     suites, _ = parse_suites(ArgumentParser(description=__doc__))
-    print_row("Suite", "Profile", "Left out", *BREAKAGES, header=True)
+    print_row("Suite", "Profile", "Left out", *BREAKAGES, "Results with chatter", header=True)
     for suite in suites:
         half, victim = suite.test, suite.ranking[0]
         for label, profile in (("tuned", suite.profile()), ("none", None)):
@@ -50,10 +50,10 @@ def main() -> None:
             for breakage in BREAKAGES.values():
                 chance = random.Random(0)
                 texts = [breakage(*pair, chance) for pair in zip(half.outputs[victim], half.sources, strict=True)]
-                changes.append(
-                    half.bleu(replace(half, outputs=half.outputs | {victim: texts}).combined(profile)) - without
-                )
-            print_row(suite.name, label, without, *(f"{change:+.2f}" for change in changes))
+                combined = replace(half, outputs=half.outputs | {victim: texts}).combined(profile)
+                changes.append(half.bleu(combined) - without)
+            leaks = sum(any(remark.strip() in text for remark in LEAD_INS + REMARKS if remark) for text in combined)
+            print_row(suite.name, label, without, *(f"{change:+.2f}" for change in changes), leaks)
 
 
 if __name__ == "__main__":

@@ -83,9 +83,7 @@ def main() -> None:
     like_for_like = [own for suite, own in found if len(suite.ranking) <= PEER_ENGINES]
     if like_for_like:
         mean = fmean(own["syscomb best"][0] for own in like_for_like)
-        print(
-            f"\nMean gain of syscomb best on the {len(like_for_like)} suites of up to {PEER_ENGINES} engines: {mean:+.2f}"
-        )
+        print(f"\nsyscomb best, mean gain on the suites of up to {PEER_ENGINES} engines: {mean:+.2f}")
         if given.plot:
             plot(like_for_like, given.plot)
 

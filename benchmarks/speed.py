@@ -58,7 +58,7 @@ def cores_and_latency(segments: list[Segment]) -> None:
     single = cpu_seconds(lambda: [combiner.combine(segment.outputs) for segment in segments]) / len(segments)
     fixed = cpu_seconds(lambda: [combiner.combine(["a", "a", "b"]) for _ in range(500)]) / 500
     print_row(
-        f"One segment ({single * 1e6:.0f} µs) / (twice its share of a batch, {share * 1e6:.0f} µs, + a fixed {fixed * 1e6:.0f} µs)",
+        f"One segment ({single * 1e6:.0f} µs) / (2 × its share, {share * 1e6:.0f} µs, + a fixed {fixed * 1e6:.0f} µs)",
         single / (2 * share + fixed),
     )
     example, loading = (

@@ -153,7 +153,7 @@ def test_a_very_long_segment_is_selected_whole_and_marked():
 
 def test_two_thousand_tokens_are_still_mixed():
     steps = [f"Bolt {number} holds" for number in range(660)]
-    outputs = [" ".join([*steps[:at], f"Nut{at} now fails", *steps[at + 1 :]]) for at in (100, 300, 500)]
+    outputs = [" ".join([*steps[:at], f"Bolt X{at} holds", *steps[at + 1 :]]) for at in (100, 300, 500)]
     assert combine(outputs).text == " ".join(steps)
 
 

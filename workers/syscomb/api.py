@@ -17,7 +17,6 @@ from syscomb.limits import CHUNK_SEGMENTS
 from syscomb.models import open_models
 from syscomb.profile import Profile, load_profile
 from syscomb.records import NO_OPTIONS, Candidates, Options, Result, Segment
-from syscomb.text.segments import parse_output
 
 Outputs = Sequence[Any] | Mapping[str, Any]  # per engine: text, None, a Hypothesis or an n-best list
 
@@ -113,11 +112,6 @@ class Combiner:
         segment = given if isinstance(given, Segment) else Segment(self._by_engine(given))
         if self._profile.engines and not segment.outputs.keys() <= self._profile.engines.keys():
             self._profile.check_engines(segment.outputs)
-        try:
-            "".join(segment.outputs.values())  # type: ignore[arg-type]
-        except TypeError:
-            outputs = {name: parse_output(name, output) for name, output in segment.outputs.items()}
-            return Segment(outputs, segment.source, segment.id, segment.options)
         return segment
 
 

@@ -39,6 +39,7 @@ class Effort(NamedTuple):
 
 
 EFFORTS: dict[Preset, Effort] = {"best": Effort(24, True, 8, ORDERS), "fast": Effort(3, False, 1, 2)}
+_HEAP_BYTES = 30 << 20
 _SELECT_UP_TO = 2  # engines: two cannot outvote each other
 
 
@@ -68,6 +69,8 @@ class Analyser:
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
+        # Once it has freed a block this large, glibc keeps a batch's memory for the next, which saves page faults.
+        np.empty(_HEAP_BYTES, np.uint8)
         self._flattener = Flattener(profile)
         self._words = build_word_table(profile.word_bias)
         self._lexicon = load_lexicon(checked_path(profile.lexicon)) if profile.lexicon else None

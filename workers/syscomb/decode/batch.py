@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from syscomb.decode.constraints import is_constrained, unmet
+from syscomb.errors import SyscombError
 from syscomb.jit import Table
 from syscomb.limits import MAX_ENGINES, MAX_NBEST, MAX_SEGMENT_BYTES
 from syscomb.network.tables import AUTOMATIC, MAX_ROWS, ROW, SEGMENT, SELECT, SENTENCE, TOO_LARGE, WORD_MODE
 from syscomb.profile import Profile
 from syscomb.records import NO_OPTIONS, Hypothesis, Mode, Output, Segment
-from syscomb.text.segments import check_size
+from syscomb.text.segments import check_size, parse_output
 
 MODES: tuple[Mode, ...] = ("select", "sentence", "word")
 _MODE_CODES = {"select": SELECT, "sentence": SENTENCE, "word": WORD_MODE, None: AUTOMATIC}
@@ -48,7 +50,7 @@ class Flattener:
             outputs = segment.outputs
             try:
                 size = len("".join(outputs.values()))  # type: ignore[arg-type]
-            except TypeError:
+            except TypeError:  # not plain texts
                 size = MAX_SEGMENT_BYTES
             if segment.source is not None:
                 sources.append(segment.source)
@@ -57,7 +59,8 @@ class Flattener:
                 engines, layout = self._layout(tuple(outputs))
                 texts += outputs.values()  # type: ignore[arg-type]
             else:
-                check_size(segment)
+                outputs = {name: parse_output(name, output) for name, output in outputs.items()}
+                check_size(replace(segment, outputs=outputs))
                 engines, layout, table["degraded"][number] = self._unfold(outputs, texts)
             layouts.append(layout)
             names.append(engines)
@@ -78,6 +81,8 @@ class Flattener:
 
     def _lay_out(self, given: tuple[str, ...]) -> tuple[tuple[str, ...], bytes]:
         """The engines in the order of their bits, and the rows for one plain text from each."""
+        if not all(isinstance(name, str) for name in given):
+            raise SyscombError("engines' names must be text")
         engines = tuple(sorted(given))
         rows = np.zeros(len(given), ROW)
         rows["engine"] = [self._index.get(name, len(self._index)) for name in given]

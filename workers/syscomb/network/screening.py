@@ -7,15 +7,19 @@ import numpy as np
 
 from syscomb.bits import as_int
 from syscomb.jit import Array, Record, Table, inner_kernel, kernel
-from syscomb.text.scanner import INITIAL, STOP, WORD
+from syscomb.text.scanner import CAPITAL, CONTENT, INITIAL, NO_GAP, PLAIN_GAP, STOP, WORD
 
 _LOOP_TOKENS, _LOOP_NEW = 12, 0.6  # a loop's least length, and its share of new bigrams relative to the median
 _LONG, _SHORT, _UNFINISHED = 2.0, 0.62, 0.85  # lengths relative to the median
 _FOREIGN, _FAMILIAR = 0.4, 0.7  # shares of words that another engine has too
-_CHATTER_TOKENS = 4
+_LEAD_IN_TOKENS, _REMARK_TOKENS = 2, 4  # the least that chatter has, before a colon and as a sentence
+_LONGEST_REMARK = 40
+_REMAINDER = 0.7  # without its remark, a row still has this much of the median length
 _COLONS = (ord(":"), ord("："))
 
-_TRAITS = np.dtype([("length", "f8"), ("known", "f8"), ("new", "f8"), ("stops", "f8"), ("copies", "f8")])
+_TRAITS = np.dtype(
+    [("length", "f8"), ("known", "f8"), ("new", "f8"), ("stops", "f8"), ("breaks", "f8"), ("copies", "f8")]
+)
 
 
 @kernel
@@ -38,11 +42,12 @@ def screen_rows(
             others[index] = 0
             for other in range(len(mine)):
                 others[index] |= as_int(mine[other].bit != row.bit) << other
-            _measure(row, others[index], tokens, source, entries, own, traits[index])
+            _measure(row, others[index], codes, tokens, source, entries, own, traits[index])
             engines += row.rank == 0
         length = _median(mine, traits.length, values)
         known, new = _median(mine, traits.known, values), _median(mine, traits.new, values)
         stops, copies = _median(mine, traits.stops, values), _median(mine, traits.copies, values)
+        breaks = _median(mine, traits.breaks, values)
 
         best_suits = voters_suit = segment.voters = 0
         for index, row in enumerate(mine):
@@ -57,10 +62,8 @@ def screen_rows(
                         and trait.length + 3 <= length
                     )
                     or (trait.length >= 3 and trait.known < _FOREIGN * known and known > _FAMILIAR)
-                    or (
-                        trait.length >= length + _CHATTER_TOKENS
-                        and _chatters(row, others[index], trait.length - length, codes, tokens, entries, own)
-                    )
+                    or (trait.breaks > 0 and breaks == 0 and trait.length >= length + _LEAD_IN_TOKENS)
+                    or _chatters(row, others[index], trait.length - _REMAINDER * length, codes, tokens, entries, own)
                 )
             best_suits = max(best_suits, row.suits)
             if not broken:
@@ -74,19 +77,25 @@ def screen_rows(
 
 
 @inner_kernel
-def _measure(row: Record, others: int, tokens: Table, source: Table, entries: Table, own: Array, trait: Record) -> None:
-    words = known = repeated = 0
+def _measure(
+    row: Record, others: int, codes: Array, tokens: Table, source: Table, entries: Table, own: Array, trait: Record
+) -> None:
+    words = known = repeated = breaks = 0
     copies = len(source) == row.end - row.first
     for token in range(row.first, row.end - 1):
         if tokens[token].flags & WORD:
             words += 1
             known += entries[entries[own[token, 0]].first].rows & others != 0
+        if token > row.first and tokens[token].gap not in (NO_GAP, PLAIN_GAP):
+            for code in codes[tokens[token - 1].end : tokens[token].start]:
+                breaks += code == 10
         repeated += entries[own[token, 1]].first != own[token, 1]
         copies = copies and tokens[token].key == source[token - row.first].key
     trait.length = row.end - row.first - 1
     trait.known = known / words if words else 1.0
     trait.new = 1 - repeated / trait.length
     trait.stops = tokens[row.end - 2].flags & WORD == 0
+    trait.breaks = breaks
     trait.copies = copies and words >= 3
 
 
@@ -106,21 +115,26 @@ def _median(rows: Table, trait: Record, values: Array) -> float:
 
 
 @inner_kernel
-def _chatters(row: Record, others: int, excess: float, codes: Array, tokens: Table, entries: Table, own: Array) -> bool:
-    """Whether the row opens or closes with a remark: a sentence or lead-in that explains its excess length, and
-    whose word pairs the other engines lack."""
+def _chatters(row: Record, others: int, spare: float, codes: Array, tokens: Table, entries: Table, own: Array) -> bool:
+    """Whether the row opens or closes with a remark: a lead-in or sentence of at most `spare` tokens, whose word
+    pairs the other engines lack."""
     for step in (1, -1):
-        size = echoed = 0
-        start = row.first if step > 0 else row.end - 2
-        for token in range(start, start + step * (row.end - row.first - 2), step):
-            size += 1
+        edge = row.first if step > 0 else row.end - 2
+        echoed = known = 0
+        for size in range(1, int(min(spare, row.end - row.first - 2, _LONGEST_REMARK)) + 1):
+            token = edge + step * (size - 1)
             echoed += entries[own[token, 1]].rows & others != 0
-            if size > 2 * excess + _CHATTER_TOKENS:
-                break
-            before = token if step > 0 else token - 1
-            boundary = codes[tokens[before].start] in _COLONS or (
-                tokens[before + 1].flags & INITIAL and (tokens[before].flags & (STOP | WORD))
-            )
-            if boundary and size >= max(_CHATTER_TOKENS, excess / 2) and 5 * echoed <= size:
+            before = token if step > 0 else token - 1  # the remark would part from the rest after this token
+            if step > 0 and codes[tokens[before].start] in _COLONS:
+                apart = size >= _LEAD_IN_TOKENS and 2 * known < size
+            elif tokens[before + 1].flags & INITIAL and tokens[before].flags & (STOP | WORD):
+                apart = size >= _REMARK_TOKENS
+            else:  # a whole sentence, tacked on to a text that has no stop
+                apart = size > _REMARK_TOKENS and step < 0 and tokens[token].flags & CAPITAL != 0
+                apart = apart and tokens[edge].flags & STOP != 0 and echoed == 0 and known <= 1
+            if apart and 5 * echoed <= size:
                 return True
+            known += tokens[token].flags & CONTENT != 0 and entries[entries[own[token, 0]].first].rows & others != 0
+            if echoed > _LONGEST_REMARK // 5:
+                break
     return False

@@ -116,21 +116,31 @@ def _cut(
             if at == text_end:
                 token.end, token.key, token.stem, token.form, token.flags = at, _END_KEY, 0, 0, END
                 break
-            if at == limit:
+            # Most tokens are a run of small ASCII letters before a space.
+            key = form = stem = 0
+            end = at
+            while end < limit and 97 <= codes[np.uint64(end)] <= 122:
+                key = (key ^ as_int(codes[np.uint64(end)])) * _HASH_PRIME + 1
+                stem = key if end - at < _STEM_LETTERS else stem
+                end += 1
+            hashed = end
+            if end > at and codes[np.uint64(end)] == 32:
+                flags = WORD
+            elif at == limit:
                 end, flags = spans[span, 1], PROTECTED | (MARKUP if spans[span, 2] >= PLACEHOLDER else WORD)
                 span += 1
             else:
                 end, flags = _token_end(codes, class_of, folded, at, limit)
-            key = form = stem = 0
-            for index in range(at, end):
+            for index in range(hashed, end):
                 code = as_int(codes[np.uint64(index)])
                 key = (key ^ as_int(folded[np.uint64(code)])) * _HASH_PRIME + 1
-                form = form * 8191 + code
+                if code != folded[np.uint64(code)]:
+                    form = mix(form + index - at, code)
+                    flags |= CAPITAL * (class_of[np.uint64(code)] == LETTER)
                 stem = key if index - at < _STEM_LETTERS else stem
-                flags |= CAPITAL * (folded[np.uint64(code)] != code and class_of[np.uint64(code)] == LETTER)
-            token.key = mix(form if flags & PROTECTED else key, end - at) | 1
+            token.key = mix(key + form if flags & PROTECTED else key, end - at) | 1
             token.stem = (token.key if flags & (NUMBER | PROTECTED) else stem) >> 16
-            token.end, token.form, token.flags = end, form ^ form >> 32, flags | initial
+            token.end, token.form, token.flags = end, (key >> 8) + form, flags | initial
             if flags & WORD:
                 initial = 0
             elif codes[at] in _STOPS and not (codes[at] == 46 and _abbreviates(tokens, count - 2, token_starts[text])):

@@ -100,7 +100,7 @@ def _kinds(fitter: Fitter, training: Array) -> dict[str, Profile]:
     tuned = fitter.tuned(start, training)
     if fitter.recipe.paper:
         return {"start": start, "words": tuned}
-    return {"selection": tuned.but(mode="select"), "equal weights": fitter.base, "start": start, "words": tuned}
+    return {"selection": tuned.but(mode="select"), "start": start, "words": tuned}
 
 
 def decode_texts(profile: Profile, segments: Sequence[Segment], scorer: Scorer | None) -> list[tuple[str, int, int]]:
