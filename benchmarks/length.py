@@ -27,7 +27,7 @@ def won_back(half: Half, profile: Profile, right: float, sign: int) -> str:
 
 
 def across_genres(suite: Suite) -> str:
-    """The suites keep their documents in order of genre, so the start of one half and the end of the other differ."""
+    """In a suite whose documents are in order of genre, the start of one half and the end of the other differ."""
     tune = suite.tune.lines(range(len(suite.tune.sources) * 2 // 5))
     test = suite.test.lines(range(len(suite.test.sources) * 3 // 5, len(suite.test.sources)))
     adapted, fixed = adapted_and_not(test, tune.tuned())

@@ -126,7 +126,7 @@ def _chatters(row: Record, others: int, spare: float, codes: Array, tokens: Tabl
             echoed += entries[own[token, 1]].rows & others != 0
             before = token if step > 0 else token - 1  # the remark would part from the rest after this token
             if step > 0 and codes[tokens[before].start] in _COLONS:
-                apart = size >= _LEAD_IN_TOKENS and 2 * known < size
+                apart = size >= _LEAD_IN_TOKENS and 2 * known < size and not entries[own[token + 1, 1]].rows & others
             elif tokens[before + 1].flags & INITIAL and tokens[before].flags & (STOP | WORD):
                 apart = size >= _REMARK_TOKENS
             else:  # a whole sentence, tacked on to a text that has no stop
