@@ -1,8 +1,7 @@
 """Time from a request's last output to its result, beside a bare kafka-python relay over the same hops."""
 
 import multiprocessing
-import subprocess
-import sys
+import os
 import time
 from collections import Counter
 from contextlib import closing
@@ -24,6 +23,8 @@ from queue_setup import (
 )
 
 import syscomb
+from syscomb.models import lm_files
+from syscomb.profile import load_profile
 
 WARM_UP_SECONDS = 4
 HOPS = "inbox", "segments", "candidates", "results"
@@ -31,6 +32,7 @@ HOPS = "inbox", "segments", "candidates", "results"
 
 def relay(bootstrap, source, target, records_per_key, ready):
     """Pass on each key's last record, and do nothing else."""
+    os.setsid()  # as the workers do, so that the scheduler treats both alike
     consumer = KafkaConsumer(source, bootstrap_servers=bootstrap, group_id=source, auto_offset_reset="earliest")
     producer = KafkaProducer(bootstrap_servers=bootstrap)
     while not consumer.assignment():
@@ -73,23 +75,19 @@ def through_relays(cluster, segments, rate):
     return drive(cluster, segments, rate)
 
 
-def through_syscomb(cluster, segments, rate, up_options=(), job=None):
-    up = cluster.start("up", *up_options)
-    await_ready(up)
+def through_syscomb(cluster, segments, rate, options=(), models=(), job=None):
+    if models:
+        await_ready(cluster.start_pool(models))
+    started = cluster.start_workers(*options)
+    workers = {stage: psutil.Process(worker.popen.pid) for stage, worker in started.items()}
     if job:
-        submit = [sys.executable, "-m", "syscomb", "submit", *job, "--detach"]
-        subprocess.run(submit, env=cluster.environment, check=True, capture_output=True)
-    processes = psutil.Process(up.popen.pid).children()
-    before = [sum(process.cpu_times()[:2]) for process in processes]
+        cluster.run("submit", *job, "--detach")
+    before = {stage: sum(worker.cpu_times()[:2]) for stage, worker in workers.items()}
     latencies = drive(cluster, segments, rate)
-    if not job:
-        costs = (
-            1e6 * (sum(p.cpu_times()[:2]) - used) / len(segments) for p, used in zip(processes, before, strict=True)
-        )
-        names = (process.cmdline()[4] for process in processes)
-        print(
-            "  CPU microseconds a request:", ", ".join(f"{n} {cost:.0f}" for n, cost in zip(names, costs, strict=True))
-        )
+    if job and not started["combine"].metric("syscomb_lag_records", lane="job"):
+        print("  the job ended before the measurement did")
+    costs = {stage: (sum(worker.cpu_times()[:2]) - before[stage]) / len(segments) for stage, worker in workers.items()}
+    print("  CPU microseconds a request:", ", ".join(f"{stage} {1e6 * cost:.0f}" for stage, cost in costs.items()))
     return latencies
 
 
@@ -127,11 +125,12 @@ def main():
         floor = report("bare relay", measure(through_relays)) + report("compute", compute_times(segments))
         print(f"ratio to relay + compute: {report('syscomb', measure(through_syscomb)) / floor:.2f}")
         if not arguments.plain_only:
-            job = write_suite(read_suite(arguments.suite, 5000 * arguments.seconds), folder / "job")
+            job = write_suite(read_suite(arguments.suite, 8000 * arguments.seconds), folder / "job")
             report("with a job running", measure(through_syscomb, job=job))
-            report("with --exactly-once", measure(through_syscomb, up_options=["--exactly-once"]))
+            report("with --exactly-once", measure(through_syscomb, options=["--exactly-once"]))
         if arguments.lm_profile:
-            report("with an LM", measure(through_syscomb, up_options=["--profile", arguments.lm_profile]))
+            models = lm_files(load_profile(arguments.lm_profile))
+            report("with an LM", measure(through_syscomb, options=["--profile", arguments.lm_profile], models=models))
 
 
 if __name__ == "__main__":

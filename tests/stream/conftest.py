@@ -2,7 +2,7 @@ import shutil
 from contextlib import closing
 
 import pytest
-from support.cluster import Cluster, LocalKafka, await_ready, free_port
+from support.cluster import Cluster, LocalKafka, await_ready
 from support.programs import require
 from support.queue_profiles import make_profiles
 from support.traffic import Feed, Tap
@@ -44,10 +44,7 @@ def profiles(tmp_path_factory):
 def pipeline(kafka, profiles, tmp_path_factory):
     """The pool and one of each worker, serving both profiles. Tests that share it leave it running."""
     with Cluster(kafka.bootstrap, tmp_path_factory.mktemp("pipeline"), lm_timeout=2) as cluster:
-        port = free_port()
-        cluster.environment["SYSCOMB_LM_POOL"] = f"127.0.0.1:{port}"
-        cluster.start_pool = lambda: cluster.start("lm", "serve", *profiles.models, "--port", port, "--processes", 1)
-        cluster.pool = cluster.start_pool()
+        cluster.pool = cluster.start_pool(profiles.models)
         cluster.changing = shutil.copy(profiles.plain, cluster.folder / "changing.json")
         served = (f"--profile={path}" for path in (profiles.plain, profiles.full, cluster.changing))
         cluster.workers = cluster.start_workers(*served)

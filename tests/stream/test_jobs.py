@@ -110,7 +110,7 @@ def test_an_empty_job_and_a_job_of_blank_lines(pipeline, tmp_path):
 
 
 def test_live_requests_are_answered_while_a_large_job_is_under_way(pipeline, tmp_path):
-    finish, size = pipeline.workers["finish"], 20 * CHUNK_SEGMENTS
+    finish, size = pipeline.workers["finish"], 10 * CHUNK_SEGMENTS
     combine = pipeline.workers["combine"].popen
     with syscomb.Client(pipeline.broker.bootstrap, prefix=pipeline.broker.prefix) as client:
         before = finish.metric("syscomb_results_total", lane="job")

@@ -159,7 +159,7 @@ def test_without_the_pool_live_results_are_marked_and_a_job_waits(cluster, clien
         wait_until(lambda: cluster.workers["combine"].metric("syscomb_lm_waits_total"), "the job to be put back")
         assert "no results for" in cluster.run("collect", job, "--timeout", 0.5, check=False).stderr
     finally:
-        cluster.pool = cluster.start_pool()
+        cluster.pool = cluster.start_pool(profiles.models)
         await_ready(cluster.pool)
     assert cluster.run("collect", job).stdout == cluster.run("combine", *arguments).stdout
     wait_until(lambda: combined(client, Segment(OUTPUTS), profile="full").status == "ok", "the LM to be used again")

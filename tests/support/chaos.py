@@ -5,9 +5,10 @@ import threading
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from functools import partial
 from operator import itemgetter
 
-from support.cluster import Cluster, await_ready, free_port, wait_until
+from support.cluster import Cluster, await_ready, wait_until
 from support.traffic import Feed, Tap
 
 _STAGES = "join", "combine", "finish"
@@ -17,16 +18,15 @@ _SPREAD = 40  # requests that start while one's outputs trickle in, so that ever
 
 class _Havoc:
     def __init__(self, kafka, cluster, profile, models, seed):
-        self._kafka, self._cluster, self._draw = kafka, cluster, random.Random(seed)
-        port = free_port()
-        self._commands = {stage: ("worker", stage, "--profile", profile, "--lane", "live") for stage in _STAGES}
-        self._commands["pool"] = "lm", "serve", *models, "--port", port, "--processes", 1
-        cluster.environment["SYSCOMB_LM_POOL"] = f"127.0.0.1:{port}"
-        self._running = {kind: [cluster.start(*command)] for kind, command in self._commands.items()}
+        self._kafka, self._draw = kafka, random.Random(seed)
+        self._start = {"pool": partial(cluster.start_pool, models)}
+        for stage in _STAGES:
+            self._start[stage] = partial(cluster.start, "worker", stage, "--profile", profile, "--lane", "live")
+        self._running = {kind: [start()] for kind, start in self._start.items()}
         self.settle()
 
     def plan(self, rounds, resized):
-        steps = [(self.kill, kind) for kind in self._commands] + [(self.add_and_remove, stage) for stage in resized]
+        steps = [(self.kill, kind) for kind in self._start] + [(self.add_and_remove, stage) for stage in resized]
         steps = [*steps * rounds, (self.restart, "broker")]
         self._draw.shuffle(steps)
         return steps
@@ -36,10 +36,10 @@ class _Havoc:
 
     def kill(self, kind):
         self._running[kind].pop().kill()
-        self._running[kind].append(self._cluster.start(*self._commands[kind]))
+        self._running[kind].append(self._start[kind]())
 
     def add_and_remove(self, stage):
-        self._running[stage].append(self._cluster.start(*self._commands[stage]))
+        self._running[stage].append(self._start[stage]())
         self.settle()
         time.sleep(self._draw.uniform(1, 2))  # the partitions move in a second round
         self._running[stage].pop(self._draw.randrange(2)).stop()

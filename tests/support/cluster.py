@@ -1,12 +1,13 @@
 """A real broker and real syscomb processes, for tests and benchmarks."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
 import uuid
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -91,7 +92,7 @@ class Process:
         with self._log.open("wb") as log:
             command = [sys.executable, "-m", "syscomb", *map(str, arguments)]
             port = {"SYSCOMB_METRICS_PORT": str(self.port)} if arguments[0] != "up" else {}
-            self.popen = subprocess.Popen(command, env=environment | port, stderr=log)
+            self.popen = subprocess.Popen(command, env=environment | port, stderr=log, start_new_session=True)
 
     @property
     def log(self):
@@ -117,11 +118,7 @@ class Process:
     def kill(self):
         """SIGKILL, for the processes that it started too."""
         if self.popen.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                parent = psutil.Process(self.popen.pid)
-                for process in [*parent.children(recursive=True), parent]:
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
+            os.killpg(self.popen.pid, signal.SIGKILL)
         self.popen.wait()
 
 
@@ -133,7 +130,8 @@ class Cluster(ExitStack):
         self.folder = Path(folder)
         self.broker = Broker(bootstrap, f"t{uuid.uuid4().hex[:8]}.")
         settings = {"bootstrap": bootstrap, "prefix": self.broker.prefix, **settings}
-        self.environment = os.environ | {f"SYSCOMB_{name.upper()}": str(value) for name, value in settings.items()}
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith("SYSCOMB_")}
+        self.environment |= {f"SYSCOMB_{name.upper()}": str(value) for name, value in settings.items()}
         if partitions:
             create_topics(self.broker, partitions)
 
@@ -141,6 +139,11 @@ class Cluster(ExitStack):
         process = Process(arguments, self.environment, self.folder)
         self.callback(process.kill)
         return process
+
+    def start_pool(self, models):
+        """Always at the same address, which the processes started from now on use."""
+        address = self.environment.setdefault("SYSCOMB_LM_POOL", f"127.0.0.1:{free_port()}")
+        return self.start("lm", "serve", *models, "--port", address.split(":")[1], "--processes", 1)
 
     def start_workers(self, *arguments, stages=("join", "combine", "finish")):
         workers = {stage: self.start("worker", stage, *arguments) for stage in stages}
