@@ -105,10 +105,10 @@ def test_a_missing_right_is_named(secured):
 
 @pytest.mark.parametrize(
     ("mistake", "cause"),
-    [({"sasl_password": "mistyped"}, "SaslAuthenticationFailed"), ({"ssl_cafile": None}, "CERTIFICATE_VERIFY_FAILED")],
+    [({"sasl_password": "mistyped"}, "password"), ({"ssl_cafile": None}, "CERTIFICATE_VERIFY_FAILED")],
 )
 def test_a_failed_connection_names_its_cause(secured, monkeypatch, mistake, cause):
-    monkeypatch.setattr(broker_module, "CONNECT_SECONDS", 5)
+    monkeypatch.setattr(broker_module, "CONNECT_SECONDS", 3)
     broker = replace(secured.broker, **secured.login | mistake)
     with pytest.raises(syscomb.SyscombError, match=cause) as caught:
         broker.admin()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, RequestTimedOutError
 
 from syscomb.errors import SyscombError
 
@@ -31,9 +31,11 @@ class _LastFailure(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if str(record.msg).startswith("Bootstrap connection to") and isinstance(record.args, tuple):
-            cause = str(record.args[1])
-            # A broker that refuses a login also hangs up, and sometimes that is noticed first.
-            self.cause = self.cause if self.cause and "socket disconnected" in cause else cause
+            if self.cause and isinstance(record.args[1], RequestTimedOutError):
+                return  # the last try is cut short by the deadline
+            # A broker that refuses a login also hangs up, and over TLS that is often noticed first.
+            hung_up = "the broker hung up, as it does for a wrong protocol or password"
+            self.cause = hung_up if "socket disconnected" in str(record.args[1]) else str(record.args[1])
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ from syscomb.stream.outbox import MAX_UNACKNOWLEDGED_BYTES, Outgoing, Sender
 Offsets = dict[TopicPartition, OffsetAndMetadata]
 
 _COMMIT_SECONDS = 0.5
+_RETRY_MS = 20  # a transaction is often told to wait for the one before, and the default wait is 100 ms
 SETTLE_SECONDS = 5
 
 
@@ -99,7 +100,12 @@ class ExactlyOnce(Delivery):
         self, broker: Broker, consumer: KafkaConsumer, progress: Callable[[], Offsets], group: str, timeout_ms: int
     ) -> None:
         # The group's generation fences a zombie, so a transactional id need not outlive its process.
-        sender = Sender(broker, transactional_id=f"{group}.{uuid.uuid4()}", transaction_timeout_ms=timeout_ms)
+        sender = Sender(
+            broker,
+            transactional_id=f"{group}.{uuid.uuid4()}",
+            transaction_timeout_ms=timeout_ms,
+            retry_backoff_ms=_RETRY_MS,
+        )
         super().__init__(sender, consumer, progress)
         self._timeout_ms = timeout_ms
 

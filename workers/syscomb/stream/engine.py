@@ -20,7 +20,7 @@ class EngineStage(Stage):
 
     def __init__(self, engine: str, translate: Translate, batch_size: int) -> None:
         super().__init__("engine", "live", topics.REQUESTS, [topics.INBOX], group=f"engine.{engine}")
-        self.max_records = batch_size
+        self.max_records = self.max_transaction_records = batch_size
         self._engine = engine
         self._translate = translate
         self._skipped = metrics.SKIPPED_REQUESTS.labels(engine)

@@ -58,7 +58,7 @@ class Session(AsyncConsumerRebalanceListener):
                 partition_assignment_strategy=[CooperativeStickyAssignor],
                 session_timeout_ms=self._timeout_ms,
                 heartbeat_interval_ms=min(1000, self._timeout_ms // 4),
-                max_poll_records=stage.max_records,
+                max_poll_records=stage.max_transaction_records if settings.exactly_once else stage.max_records,
             )
             stack.callback(self._consumer.close, autocommit=False, timeout_ms=2000)
             # On the consumer's own connection, a question would queue behind the waiting fetch.

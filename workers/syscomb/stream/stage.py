@@ -56,6 +56,7 @@ class Stage(ABC):
     """One step of the pipeline on one lane. The defaults suit a stage that keeps nothing between batches."""
 
     max_records = 500  # per batch
+    max_transaction_records = 4000  # a transaction takes several round trips, so a backlog needs larger batches
 
     def __init__(self, name: str, lane: Lane, reads: str, writes: Sequence[str], group: str | None = None) -> None:
         self.name = name
