@@ -66,7 +66,9 @@ class _LaneThread(threading.Thread):
                 with closing(self._open_session()) as self._session:
                     self._serve(self._session)
             except (AuthorizationError, InvalidSessionTimeoutError, UnsupportedCodecError) as error:
-                raise SyscombError(f"{self.name} cannot go on ({error}); see docs/security.md for its rights") from None
+                raise SyscombError(
+                    f"{self.name} cannot go on ({error}); check its ACLs and --session-timeout"
+                ) from None
             except (KafkaError, BrokerUnreachableError) as error:
                 if self._session is None and isinstance(error, BrokerUnreachableError):
                     raise  # it has never worked, so the settings are the likely cause
