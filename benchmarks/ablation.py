@@ -27,7 +27,7 @@ CHANGES: dict[str, Change] = {
 
 
 def ablate(suite: Suite, lexicon: Path | None) -> dict[str, float]:
-    segments, references = suite.tune.segments(), suite.tune.by_segment()
+    segments, references = suite.tune.segments(), suite.tune.by_segment
     base, everything = with_engines(Profile(), segments), np.ones(len(segments), bool)
 
     def score(profile: Profile) -> float:

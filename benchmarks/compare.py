@@ -47,7 +47,7 @@ def compare(suite: Suite, lm: Path | None) -> dict[str, tuple[float, float]]:
     for name, run in runs.items():
         seconds = cpu_seconds(lambda name=name, run=run: texts.update({name: run()}), 1 if name == YARDSTICK else 3)
         speeds[name] = len(half.sources) / seconds
-    (scores,) = score_systems(texts, half.by_segment(), ["bleu"])[0].values()
+    (scores,) = score_systems(texts, half.by_segment, ["bleu"])[0].values()
     gains = {name: score.value - scores[0].value for name, score in zip(texts, scores, strict=True)}
     for name, score in zip(texts, scores, strict=True):
         if name == BASELINE:

@@ -6,30 +6,19 @@ import os
 import pstats
 import subprocess
 import sys
-import time
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
-from suites import Half, Suite, cpu_seconds, parse_suites, print_row, unisson_vote
+from suites import Half, Suite, cpu_seconds, parse_suites, print_row, unisson_vote, wall_seconds
 
 from syscomb import Combiner, Segment
 from syscomb.profile import Profile
 
 EXAMPLE = sorted(map(str, (Path(__file__).parents[1] / "examples/harbour/engines").glob("*.txt")))
 LOAD_KERNELS = "from syscomb.decode.decoder import Decoder, Profile; Decoder(Profile()).warm_up()"
-
-
-def wall_seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    spent = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        spent.append(time.perf_counter() - start)
-    return min(spent)
 
 
 def drain(combiner: Combiner, segments: list[Segment]) -> None:

@@ -6,16 +6,17 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics import CHRF
 
 from syscomb import Combiner, Options, Result, Segment
 from syscomb.models import open_models
 from syscomb.profile import Profile, load_profile, save_profile
 from syscomb.text.files import read_lines
 from syscomb.tuning.fitting import Recipe
+from syscomb.tuning.metrics import bleu
 from syscomb.tuning.statistics import References, default_tokenizer
 from syscomb.tuning.tuner import tune
 
@@ -35,15 +36,12 @@ class Half:
     def tokenize(self) -> str:
         return default_tokenizer(self.references[0])
 
-    @cached_property
-    def _bleu(self) -> BLEU:
-        return BLEU(tokenize=self.tokenize, force=True, references=self.references)
-
     def segments(self, **options: object) -> list[Segment]:
         wishes = [Options(**options)] if options else []
         rows = zip(self.sources, *self.outputs.values(), strict=True)
         return [Segment(dict(zip(self.outputs, texts, strict=True)), source, None, *wishes) for source, *texts in rows]
 
+    @cached_property
     def by_segment(self) -> References:
         return References(list(zip(*self.references, strict=True)), self.tokenize)
 
@@ -61,7 +59,8 @@ class Half:
         )
 
     def bleu(self, texts: Sequence[str]) -> float:
-        return self._bleu.corpus_score(texts, None).score
+        """By tuning's statistics, which equal sacreBLEU's and take a tenth of the time."""
+        return float(bleu(self.by_segment.bleu(range(len(texts)), texts).sum(axis=0)))
 
     def chrf(self, texts: Sequence[str]) -> float:
         return CHRF().corpus_score(texts, self.references).score
@@ -79,7 +78,7 @@ class Half:
 
     def tuned(self, base: Profile | None = None, recipe: Recipe | None = None) -> Profile:
         base = base or Profile()
-        return tune(base, self.segments(), self.by_segment(), recipe or Recipe(), open_models(base))[0]
+        return tune(base, self.segments(), self.by_segment, recipe or Recipe(), open_models(base))[0]
 
 
 def load_half(folder: Path) -> Half:
@@ -164,14 +163,19 @@ def unisson_vote(half: Half) -> list[str]:
     from unisson import consensus_batch
 
     lists = [list(texts) for texts in zip(*half.outputs.values(), strict=True)]
-    return consensus_batch(lists, tokenize=None if half.tokenize == "13a" else _CHARACTERS.findall)
+    # Exact gap counts are not its default, but score better at the same speed.
+    return consensus_batch(lists, None if half.tokenize == "13a" else _CHARACTERS.findall, exact_gap_counts=True)
 
 
-def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+def least_seconds(clock: Callable[[], float], work: Callable[[], object], repeats: int = 3) -> float:
     """The least of several runs, which is the one that other work disturbed least."""
     spent = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = clock()
         work()
-        spent.append(time.process_time() - start)
+        spent.append(clock() - start)
     return min(spent)
+
+
+cpu_seconds = partial(least_seconds, time.process_time)
+wall_seconds = partial(least_seconds, time.perf_counter)

@@ -173,3 +173,8 @@ def test_a_case_model_restores_lower_cased_engines_and_leaves_selection_alone():
     assert combiner.combine(outputs).text == "We met Ola at {place}."
     assert combiner.combine(outputs, mode="select").text == outputs[0]
     assert combiner.combine(["we met OLA there."] * 3).text == "we met OLA there."
+
+
+def test_large_segments_are_decoded_in_several_batches():
+    texts = [" ".join(f"w{number}x{word}" for word in range(20_000)) for number in range(4)]
+    assert [result.text for result in Combiner().combine_all([text, text] for text in texts)] == texts

@@ -63,6 +63,7 @@ def test_engines_are_named_by_stem_by_hand_or_by_path():
         ("One.\n\nTwo.\nThree.\n", ["has 4 lines", "has 3"]),
         ("Één.\nTwo.\nThree.\n".encode("cp1252"), ["line 1", "UTF-8"]),
         ("One.\nTwo.\nThree.\n".encode("utf-16-le"), ["UTF-16"]),
+        ("One.\rTwo.\rThree.\r", ["carriage returns"]),
         (None, ["No such file"]),
     ],
 )

@@ -195,3 +195,15 @@ def test_a_dropped_engine_speaks_to_meet_a_constraint():
     assert Combiner(profile).combine(outputs).missing == ("dropped",)
     assert Combiner(profile).combine(outputs, required=["quay"]).text == outputs["dropped"]
     assert Combiner(profile).combine(outputs | {"kept": ""}).text == outputs["dropped"]
+
+
+def test_a_mix_keeps_the_content_of_the_most_trusted_engine():
+    outputs = {
+        "best": "Guests can borrow this lovely rowing boat from the lodge and return them tomorow.",
+        "a": "Visitors can borrow this lovely boat from the lodge and restore it tomorrow.",
+        "b": "Guests may borrow this lovely boat from the cabin and return it tomorrow.",
+        "c": "Guests can hire this lovely boat from the lodge but return it tomorrow.",
+    }
+    assert combine(outputs).text == "Guests can borrow this lovely boat from the lodge and return it tomorrow."
+    profile = Profile(engines=dict.fromkeys("abc", Engine()) | {"best": Engine(agreement=(1.6,) * 4)})
+    assert Combiner(profile).combine(outputs).text == outputs["best"].replace("them tomorow", "it tomorrow")

@@ -173,6 +173,8 @@ def test_a_doubled_word_goes_unless_most_wrote_it():
     assert result.text == "Boats leave daily."
     assert [word.text for word in result.words] == ["Boats", "leave", "daily", "."]
     assert combine(outputs, mode="select").text == outputs[0]
+    two_words = [text.replace("leave leave", "Leave leave") for text in outputs]
+    assert combine(two_words).text == two_words[0]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def texts_of(text):
         "https://example.net/wiki/潮汐",
         "www.example.net/piers/2",
         "Kim.Berg+ferry@example.net",
-        "@pilot@example.net",
+        "@pilot",
         "#LowTide",
         "2.14.x",
         "12,480.05",
@@ -38,6 +38,7 @@ def texts_of(text):
         '<x id="3"/>',
         '<ph id="1">&lt;br/&gt;</ph>',
         "&nbsp;",
+        "\x1b[1;32m",
         "`tide --now`",
         "विद्यार्थी",
         "정류장",
@@ -48,7 +49,7 @@ def texts_of(text):
 )
 def test_stays_one_token_before_a_full_stop(whole):
     pieces = texts_of(f"See {whole}.")
-    assert pieces == ["See", whole, "."] or (whole[0] == "@" and "".join(pieces[1:-1]) == whole)
+    assert pieces == ["See", whole, "."]
 
 
 @pytest.mark.parametrize(

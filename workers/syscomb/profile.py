@@ -133,7 +133,9 @@ def load_profile(path: Path) -> Profile:
     except (ValueError, RecursionError) as error:
         raise SyscombError(f"{path}: the profile is not valid JSON ({error}); {remedy}") from None
     if not isinstance(fields, dict) or not isinstance(fields.get("version"), int):
-        raise SyscombError(f"{path}: is no profile, since it has no version; make one with `syscomb tune`")
+        raise SyscombError(
+            f"{path}: is no profile, since it has no version as a whole number; make one with `syscomb tune`"
+        )
     if fields["version"] > VERSION:
         raise SyscombError(f"{path}: the profile has version {fields['version']}, after {VERSION}; upgrade syscomb")
     try:

@@ -1,5 +1,6 @@
 """The entry point: runs a command, and turns a user's fault into one line."""
 
+import io
 import pkgutil
 import signal
 import sys
@@ -14,6 +15,8 @@ from syscomb.text.display import printable
 def main() -> None:
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
     # Unwind on SIGTERM, so that drafts are removed. Servers install their own handler.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -1,5 +1,6 @@
 """Runs the kernels over a batch, from texts to a confusion network and from there to paths."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -79,8 +80,8 @@ class Analyser:
         self._agreement = np.array([engine.agreement for engine in engines])
         self.weights = np.array([getattr(profile.weights, name) for name in NAMES] + [each.votes for each in engines])
 
-    def count(self, segments: Sequence[Segment], orders: int = ORDERS) -> Counted:
-        batch = self._flattener.flatten(segments)
+    def count(self, segments: Sequence[Segment], orders: int = ORDERS, room: float = math.inf) -> Counted:
+        batch = self._flattener.flatten(segments, room)
         scanned = scan(batch.texts, batch.patterns)
         codes, _, tokens, token_starts, _ = scanned
         table, rows = batch.segments, np.empty_like(batch.offered)
@@ -94,16 +95,19 @@ class Analyser:
         share_weight(table, rows, self._agreement, _SELECT_UP_TO)
         return Counted(batch, scanned, table, rows, bias, shapes, ngrams)
 
-    def align(self, segments: Sequence[Segment], preset: Preset) -> Aligned:
+    def align(self, segments: Sequence[Segment], preset: Preset, room: float = math.inf) -> Aligned:
+        """Only as many of the segments are taken as fill `room` characters."""
         effort = EFFORTS[preset]
-        counted = self.count(segments, effort.orders)
+        counted = self.count(segments, effort.orders, room)
         table, rows, ngrams = counted.segments, counted.rows, counted.ngrams
         codes, tokens = counted.scanned.codes, counted.scanned.tokens
         rank_rows(table, rows, ngrams.entries, ngrams.own)
         choose_authors(table, rows, counted.shapes, effort.authors, self.profile.mixing == "free")
         how = Alignment(self.profile.alignment == "pairwise", not effort.align_all)
         similar = (
-            self._lexicon.similarities(segments, counted.scanned, table, rows) if self._lexicon else NO_SIMILARITIES
+            self._lexicon.similarities(segments[: len(table)], counted.scanned, table, rows)
+            if self._lexicon
+            else NO_SIMILARITIES
         )
         slot_of = align_rows(
             table, rows, codes, characters.FOLDED, tokens, len(ngrams.entries), ngrams.own, ngrams.last, how, similar

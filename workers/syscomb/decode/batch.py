@@ -38,7 +38,8 @@ class Flattener:
         self._mode = None if profile.mode == "word" and len(profile.engines) > 2 else profile.mode
         self._layout = lru_cache(maxsize=1024)(self._lay_out)
 
-    def flatten(self, segments: Sequence[Segment]) -> Batch:
+    def flatten(self, segments: Sequence[Segment], room: float = math.inf) -> Batch:
+        """Take segments from the front until they hold `room` characters."""
         texts: list[str] = []
         sources: list[str] = []
         layouts: list[bytes] = []
@@ -60,12 +61,16 @@ class Flattener:
                 texts += outputs.values()  # type: ignore[arg-type]
             else:
                 outputs = {name: parse_output(name, output) for name, output in outputs.items()}
-                check_size(replace(segment, outputs=outputs))
+                size = check_size(replace(segment, outputs=outputs))
                 engines, layout, table["degraded"][number] = self._unfold(outputs, texts)
             layouts.append(layout)
             names.append(engines)
             ends.append(len(texts))
+            room -= size
+            if room <= 0:
+                break
 
+        segments, table = segments[: len(ends)], table[: len(ends)]
         offered = np.frombuffer(bytearray().join(layouts), ROW)
         offered["text"] = np.arange(len(offered))
         table["end_row"], table["first_row"][1:] = ends, ends[:-1]

@@ -24,7 +24,8 @@ from syscomb.text import characters
 from syscomb.text.tokens import lm_sentences
 
 LM_ALTERNATIVES = 24  # near misses that the language models get to choose from
-_BATCH_SEGMENTS = 128  # so that a batch's tables stay in the processor's cache
+# A batch's tables take some hundred bytes a token.
+_BATCH_SEGMENTS, _BATCH_CHARACTERS = 128, 400_000
 _REASONS = {TOO_LARGE: "too_large", BROKEN_MARKUP: "markup", NO_OUTPUT: "no_output"}
 _DEGRADED = [tuple(name for bit, name in _REASONS.items() if flags & bit) for flags in range(8)]
 
@@ -58,9 +59,11 @@ class Decoder:
 
     def _decode(self, segments: Sequence[Segment], preset: Preset, all_lengths: bool) -> Iterator[Candidates]:
         how = search_settings(self._profile, preset, all_lengths)
-        for start in range(0, len(segments), _BATCH_SEGMENTS):
-            batch = segments[start : start + _BATCH_SEGMENTS]
-            aligned = self._analyser.align(batch, preset)
+        start = 0
+        while start < len(segments):
+            aligned = self._analyser.align(segments[start : start + _BATCH_SEGMENTS], preset, _BATCH_CHARACTERS)
+            batch = segments[start : start + len(aligned.segments)]
+            start += len(batch)
             yield from self._package(batch, aligned, *self._analyser.search(aligned, how), how.all_lengths)
 
     def _package(

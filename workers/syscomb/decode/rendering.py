@@ -13,7 +13,7 @@ from syscomb.network.confusion import Network
 from syscomb.network.ngrams import Ngrams
 from syscomb.network.tables import SELECT, WORD_MODE
 from syscomb.records import DOUBLED_TOKEN, PROTECTED_TOKEN
-from syscomb.text.scanner import END, NUMBER, PROTECTED, QUOTE, UNSPACED, WORD, Scanned
+from syscomb.text.scanner import END, INITIAL, NUMBER, PROTECTED, QUOTE, UNSPACED, WORD, Scanned
 
 # The layout of records.PACKED_TOKEN.
 PACKED = np.dtype([("start", "<u4"), ("end", "<u4"), ("confidence", "<f4"), ("flags", "<u4"), ("engines", "<i8")])
@@ -149,6 +149,8 @@ def _annotate(
         if (
             index
             and tokens[token].key == tokens[steps[index - 1]].key
+            # In another case it is another word, as in "beim Essen essen".
+            and (tokens[token].form == tokens[steps[index - 1]].form or tokens[steps[index - 1]].flags & INITIAL)
             and flags & (WORD | PROTECTED | NUMBER | UNSPACED) == WORD
             and tokens[token].end - tokens[token].start > 2
             and segment.mode == WORD_MODE

@@ -17,8 +17,8 @@ from syscomb.network.tables import SELECT
 
 # A length is useful if some offset to the word-count weight makes it win.
 _OFFSETS = MAX_LENGTH_OFFSET * np.array([0, 0.1, -0.1, 0.25, -0.25, 0.5, -0.5, 1, -1])
-_REPAIRS = 5  # searches again after the guard refuses a path, each time pushing twice as hard
-_FIRST_PUSH = 0.25
+_REPAIRS = 8  # searches again after the guard refuses a path, each time pushing harder
+_FIRST_PUSH, _HARDER = 0.25, 1.6
 _CONSTRAINED_ALTERNATIVES = 16
 
 
@@ -134,15 +134,16 @@ def _search(
                     number, scratch.edge_in[final], False, states, edges, rows, tokens, network, scratch, found
                 )
                 steps = found.steps[path.first : path.end]
-                if not _is_new(found, first_path):
-                    break
-                faults = 0
-                if path.splices:
-                    faults = find_faults(segment, bounds, steps, tokens, ngrams, scratch.counts, scratch.surplus)
+                # A whole row needs no check, unless it is the search's way round a refusal.
+                faults, is_new = 0, _is_new(found, first_path)
+                if (path.splices and is_new) or repair:
+                    faults = find_faults(
+                        segment, rows, bounds, steps, tokens, ngrams, network, scratch.counts, scratch.surplus
+                    )
                 if not faults:
-                    found.size[0] += path.score <= ceiling
+                    found.size[0] += is_new and path.score <= ceiling
                     break
-                push = _FIRST_PUSH * 2**repair
+                push = _FIRST_PUSH * _HARDER**repair
                 steer(segment, faults, tokens, network, ngrams, scratch.surplus, push, scratch.adjustments)
             # Steering can turn up a better path later on. The winner must not depend on whether we looked.
             if offset == 0 and not alternatives:
@@ -161,7 +162,9 @@ def _search(
                 steps = found.steps[path.first : path.end]
                 found.size[0] += _is_new(found, first_path) and (
                     not path.splices
-                    or not find_faults(segment, bounds, steps, tokens, ngrams, scratch.counts, scratch.surplus)
+                    or not find_faults(
+                        segment, rows, bounds, steps, tokens, ngrams, network, scratch.counts, scratch.surplus
+                    )
                 )
 
     _best_first(found.paths[first_path : found.size[0] + 1])

@@ -9,7 +9,7 @@ from syscomb.bits import as_int
 from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.text.scanner import CAPITAL, CONTENT, INITIAL, NO_GAP, PLAIN_GAP, STOP, WORD
 
-_LOOP_TOKENS, _LOOP_NEW = 12, 0.6  # a loop's least length, and its share of new bigrams relative to the median
+_LOOP_TOKENS = 8  # in a row that only repeat earlier word pairs, beyond what the other engines have
 _LONG, _SHORT, _UNFINISHED = 2.0, 0.62, 0.85  # lengths relative to the median
 _FOREIGN, _FAMILIAR = 0.4, 0.7  # shares of words that another engine has too
 _LEAD_IN_TOKENS, _REMARK_TOKENS = 2, 4  # the least that chatter has, before a colon and as a sentence
@@ -18,7 +18,7 @@ _REMAINDER = 0.7  # without its remark, a row still has this much of the median 
 _COLONS = (ord(":"), ord("："))
 
 _TRAITS = np.dtype(
-    [("length", "f8"), ("known", "f8"), ("new", "f8"), ("stops", "f8"), ("breaks", "f8"), ("copies", "f8")]
+    [("length", "f8"), ("known", "f8"), ("loop", "f8"), ("stops", "f8"), ("breaks", "f8"), ("copies", "f8")]
 )
 
 
@@ -45,14 +45,14 @@ def screen_rows(
             _measure(row, others[index], codes, tokens, source, entries, own, traits[index])
             engines += row.rank == 0
         length = _median(mine, traits.length, values)
-        known, new = _median(mine, traits.known, values), _median(mine, traits.new, values)
+        known, loop = _median(mine, traits.known, values), _median(mine, traits.loop, values)
         stops, copies = _median(mine, traits.stops, values), _median(mine, traits.copies, values)
         breaks = _median(mine, traits.breaks, values)
 
         best_suits = voters_suit = segment.voters = 0
         for index, row in enumerate(mine):
             trait = traits[index]
-            broken = (trait.length >= _LOOP_TOKENS and trait.new < _LOOP_NEW * new) or (trait.copies > 0 and copies < 1)
+            broken = trait.loop > 1.5 * loop + _LOOP_TOKENS or (trait.copies > 0 and copies < 1)
             if engines >= 3:
                 broken = (
                     broken
@@ -80,7 +80,7 @@ def screen_rows(
 def _measure(
     row: Record, others: int, codes: Array, tokens: Table, source: Table, entries: Table, own: Array, trait: Record
 ) -> None:
-    words = known = repeated = breaks = 0
+    words = known = repeated = loop = breaks = 0
     copies = len(source) == row.end - row.first
     for token in range(row.first, row.end - 1):
         if tokens[token].flags & WORD:
@@ -89,11 +89,12 @@ def _measure(
         if token > row.first and tokens[token].gap not in (NO_GAP, PLAIN_GAP):
             for code in codes[tokens[token - 1].end : tokens[token].start]:
                 breaks += code == 10
-        repeated += entries[own[token, 1]].first != own[token, 1]
+        repeated = repeated + 1 if entries[own[token, 1]].first != own[token, 1] else 0
+        loop = max(loop, repeated)
         copies = copies and tokens[token].key == source[token - row.first].key
     trait.length = row.end - row.first - 1
     trait.known = known / words if words else 1.0
-    trait.new = 1 - repeated / trait.length
+    trait.loop = loop
     trait.stops = tokens[row.end - 2].flags & WORD == 0
     trait.breaks = breaks
     trait.copies = copies and words >= 3

@@ -29,6 +29,8 @@ def read_lines(path: Path, max_bytes: int = MAX_SEGMENT_BYTES) -> Iterator[str]:
         with _open_bytes(path) as stream:
             while raw := stream.readline(max_bytes + 3):
                 number += 1
+                if number == 1 and not raw.endswith(b"\n") and raw.count(b"\r") > 1:
+                    raise SyscombError(f"{path}: its lines end in carriage returns alone; save it with line feeds")
                 raw = raw.removesuffix(b"\n").removesuffix(b"\r")
                 if len(raw) > max_bytes:
                     raise SyscombError(f"{path}: line {number} is over the limit of {max_bytes // 1024} KiB; split it")

@@ -15,7 +15,7 @@ LITERAL, PLACEHOLDER, OPENING_TAG, CLOSING_TAG = range(1, 5)
 
 Span = tuple[int, int, int, int, int]  # start, end, kind, hash of what it stands for, hash of a tag's name
 
-TRIGGERS = "<{%@/&`"  # every built-in span holds one of these, with no space after it but in braces
+TRIGGERS = "<{%@/&`\x1b"  # every built-in span holds one of these, with no space after it but in braces
 _PATTERN_SECONDS = 1.0
 _BRACE_DEPTH = 8
 
@@ -35,6 +35,7 @@ _BUILT_IN = re.compile(
     rf"{_URL_CHARACTER}+(?<![.,;:!?])"
     r"|[A-Za-z0-9._+-]*+@[A-Za-z0-9_-]++(?:\.[A-Za-z0-9-]++)*+"
     r"|&#?\w{1,12};|`[^`\n]{1,200}+`)"
+    r"|(?P<colour>\x1b\[[0-9;]{0,40}+m)"
     r"|(?P<printf>%[A-Z_]{2,40}%"
     r"|(?<!\d)%(?:\d++\$|\(\w++\))?[-+#0]*+\d*+(?:\.\d++)?(?:hh|ll|[hlLzjt])?[sdifuxXeEgGcp@]"
     r"|(?<!\d)%\d(?![\d.,]\d|\d))"

@@ -149,8 +149,8 @@ def parse_output(engine: str, output: Any) -> Output:
     return hypotheses
 
 
-def check_size(segment: Segment, where: str | None = None) -> None:
-    """Refuse a segment that is over the limit, or that UTF-8 cannot hold."""
+def check_size(segment: Segment, where: str | None = None) -> int:
+    """Return the segment's size in bytes. Refuse one that is over the limit, or that UTF-8 cannot hold."""
     where = where or (f"segment {segment.id!r}" if segment.id else "the segment")
     texts = chain.from_iterable(
         [output] if isinstance(output, str) else (hypothesis.text for hypothesis in output)
@@ -165,3 +165,4 @@ def check_size(segment: Segment, where: str | None = None) -> None:
         raise SyscombError(
             f"{where} has {size // 1024} KiB in all, over the limit of {MAX_SEGMENT_BYTES // 1024}; split it"
         )
+    return size

@@ -16,11 +16,11 @@ from syscomb.profile import Engine, Lists, Profile
 from syscomb.tuning.examples import Examples
 
 # Penalties on squared distances, in units of log likelihood.
-ENGINE_PULL = 8.0  # log weights, towards equal
-ORDER_PULL = 20.0  # an engine's log weight for one order, towards its own mean
-CURVE_PULL = 1.0
-BIAS_PULL = 40.0
-LISTS_PULL = 2.0
+_ENGINE_PULL = 8.0  # log weights, towards equal
+_ORDER_PULL = 20.0  # an engine's log weight for one order, towards its own mean
+_CURVE_PULL = 1.0
+_BIAS_PULL = 40.0
+_LISTS_PULL = 2.0
 _SILENT = -20.0  # a log weight
 _MOST_EXAMPLES = 600_000
 _LEAST_BIAS = 0.01
@@ -77,7 +77,7 @@ class _Problem:
         self.start = np.concatenate(
             [np.zeros(engines * (1 + ORDERS)), np.ravel(base.curve), [1, 0, 0], np.zeros(words)]
         )
-        self._pull = np.repeat([ENGINE_PULL, ORDER_PULL, CURVE_PULL, LISTS_PULL, BIAS_PULL], sizes)
+        self._pull = np.repeat([_ENGINE_PULL, _ORDER_PULL, _CURVE_PULL, _LISTS_PULL, _BIAS_PULL], sizes)
         total = weight * len(ngrams)
         uses = weight * np.bincount(ngrams["words"].ravel() + 1, minlength=words + 1)[1:]
         curvature = np.repeat([total / 400 / engines, total / 1600 / engines, total / 200, total / 2000, 0], sizes)

@@ -13,9 +13,9 @@ from syscomb.tuning.statistics import References
 MetricName = Literal["bleu", "chrf"]
 
 # BLEU alone is happy to shorten, which loses content that chrF notices; chrF alone is happy to pad.
-OTHER_METRIC_SHARE = 0.25
-SHORTFALL_COST = 2.0  # per point of chrF below the floor
-CHRF_MARGIN = 0.2
+_OTHER_METRIC_SHARE = 0.25
+_SHORTFALL_COST = 2.0  # per point of chrF below the floor
+_CHRF_MARGIN = 0.2
 
 
 def both_statistics(references: References, segments: Sequence[int] | Array, texts: Sequence[str]) -> Array:
@@ -38,6 +38,6 @@ class Objective:
         if self.plain:
             return named_score(self.name, statistics)
         if self.name == "chrf":
-            return in_chrf + OTHER_METRIC_SHARE * in_bleu
-        shortfall = np.logaddexp(0, 10 * (self.chrf_floor + CHRF_MARGIN - in_chrf)) / 10  # a smooth hinge
-        return in_bleu + OTHER_METRIC_SHARE * in_chrf - SHORTFALL_COST * shortfall
+            return in_chrf + _OTHER_METRIC_SHARE * in_bleu
+        shortfall = np.logaddexp(0, 10 * (self.chrf_floor + _CHRF_MARGIN - in_chrf)) / 10  # a smooth hinge
+        return in_bleu + _OTHER_METRIC_SHARE * in_chrf - _SHORTFALL_COST * shortfall

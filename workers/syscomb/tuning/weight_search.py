@@ -24,16 +24,17 @@ from syscomb.tuning.xbleu import xbleu
 
 Optimizer = Literal["powell", "xbleu"]
 
-ROUNDS = 2
-PAPER_ROUNDS = 4  # its start is further from the optimum
-ALTERNATIVES = 20
-SHARPNESS = 3.0
-PULL = 1.0  # for 1,000 segments; fewer are pulled harder
-LENGTH_PULL = 0.02
-ENGINE_PULL = 10.0
-LM_PULL = 0.3
-POWELL_REACH = 0.5
-MOST_SPLICE_WEIGHT = -0.05  # a change of engine must earn something
+_ROUNDS = 2
+_PAPER_ROUNDS = 4  # its start is further from the optimum
+_ALTERNATIVES = 20
+_SHARPNESS = 3.0
+# Penalties on squared distances from the start, in points of BLEU, for 1,000 segments. Fewer are pulled harder.
+_PULL = 1.0
+_LENGTH_PULL = 0.02
+_ENGINE_PULL = 10.0
+_LM_PULL = 0.3
+_POWELL_REACH = 0.5
+_MOST_SPLICE_WEIGHT = -0.05  # a change of engine must earn something
 
 
 class WeightSearch:
@@ -66,25 +67,25 @@ class WeightSearch:
         """With `votes_only`, the named weights but the word count stay as they are."""
         engines, lms = len(self._profile.engines), 2 * len(self._profile.language_models)
         start = np.array([*self._analyser.weights[: len(NAMES)], self._mean_votes(), *np.zeros(engines + lms)])
-        pull = np.repeat([PULL, PULL, ENGINE_PULL, LM_PULL], [len(NAMES), 1, engines, lms])
-        pull[WORDS] = LENGTH_PULL
+        pull = np.repeat([_PULL, _PULL, _ENGINE_PULL, _LM_PULL], [len(NAMES), 1, engines, lms])
+        pull[WORDS] = _LENGTH_PULL
         pull *= 1000 / len(self._numbers)
         most = np.full(len(start), np.inf)
-        most[UNSEEN + 1 : UNSEEN + 4], most[SPLICES] = 0.0, MOST_SPLICE_WEIGHT
+        most[UNSEEN + 1 : UNSEEN + 4], most[SPLICES] = 0.0, _MOST_SPLICE_WEIGHT
         least = np.full(len(start), -np.inf)
         least[CONTENT_WORDS] = 0.0  # BLEU would gain by leaving out the words that are hard to get right
         moves = np.arange(len(start))
         if votes_only:
             moves = np.array([WORDS, *moves[len(NAMES) :]])
         point = start.copy()
-        for number in range(PAPER_ROUNDS if votes_only else ROUNDS):
+        for number in range(_PAPER_ROUNDS if votes_only else _ROUNDS):
             lists = self._grow_lists(point, objective)
             lists = replace(lists, features=np.ascontiguousarray(lists.features[:, moves]))
             if optimizer == "powell":
-                found = powell(lists, point[moves], seed=seed + number, reach=np.inf if votes_only else POWELL_REACH)
+                found = powell(lists, point[moves], seed=seed + number, reach=np.inf if votes_only else _POWELL_REACH)
             else:
                 bounds = list(zip(least[moves], most[moves], strict=True))
-                found = xbleu(lists, start[moves], pull=pull[moves], sharpness=SHARPNESS, bounds=bounds)
+                found = xbleu(lists, start[moves], pull=pull[moves], sharpness=_SHARPNESS, bounds=bounds)
             point[moves] = np.clip(found, least[moves], most[moves])
         return self._as_profile(point)
 
@@ -94,7 +95,7 @@ class WeightSearch:
 
     def _grow_lists(self, point: Array, objective: Metric) -> NBestLists:
         weights = self._to_weights @ point[: self._to_weights.shape[1]]
-        how = Search(EFFORTS[self._profile.preset].beam, True, ALTERNATIVES)
+        how = Search(EFFORTS[self._profile.preset].beam, True, _ALTERNATIVES)
         table, steps = self._analyser.search(self._aligned, how, weights)
         texts = [path.text for path in written_paths(self._analyser, self._aligned, table, steps)]
         fresh = []
