@@ -38,8 +38,7 @@ def as_numbers(links):
 
 def main():
     bench = Bench(__doc__)
-    bench.train(["msr-phrase"])
-    shelf = Shelf(bench.models)
+    shelf = Shelf(bench.models, bench.inputs())
     parts = SourceParts(shelf, View(RECIPES["msr-phrase"].min_count))
     with tempfile.TemporaryDirectory() as folder:
         theirs = as_numbers(eflomal_links(parts.bitext, shelf.target.words, Path(folder)))

@@ -4,12 +4,16 @@ To combine again with the engines' outputs as they are, delete WORK/profiles and
 """
 
 import json
+from itertools import combinations
+from statistics import mean
 
 from engine_setup import Bench, bleu, print_table, reference_files, repeated
 
 from syscomb.engines.recipes import RECIPES
 from syscomb.engines.translator import CASE_FILE
 from syscomb.text.files import read_lines
+from syscomb.tuning import metrics
+from syscomb.tuning.statistics import References
 
 # Name: the sets that it is tuned on, and further options of `tune`.
 SYSTEMS = {
@@ -44,11 +48,26 @@ def engine_rows(bench):
     return rows
 
 
+def print_likeness(bench):
+    """How much there is to gain: engines that agree with each other make the same mistakes."""
+    texts = [bench.best_texts(name) for name in RECIPES]
+    lines = range(len(texts[0]))
+    scorers = [References([[line] for line in own]) for own in texts]
+    mutual = [
+        metrics.bleu(scorers[other].bleu(lines, texts[one]).sum(axis=0))
+        for one, other in combinations(range(len(texts)), 2)
+    ]
+    print_table(
+        ["BLEU of one engine against another: least", "Mean", "Most"], [[min(mutual), mean(mutual), max(mutual)]]
+    )
+
+
 def main():
     bench = Bench(__doc__, systems={"nargs": "*", "default": list(SYSTEMS), "choices": list(SYSTEMS)})
     bench.train(list(RECIPES))
     engines = engine_rows(bench)
     print_table(["Engine", "Cased BLEU", "Uncased", "Sentences/s", "MB"], engines)
+    print_likeness(bench)
     best_cased, best_uncased = (max(row[column] for row in engines) for column in (1, 2))
 
     parallel = bench.made(bench.work / "parallel.arpa", "lm", "train", *bench.targets, "--order=3")

@@ -97,6 +97,7 @@ def test_rare_words_are_cut_and_the_parse_follows():
     sentence = splitter.split(parsed("大学图书馆/NN/1/nsubj 开/VV/-1/ROOT ２０２０年/NT/1/dep"))
     assert sentence.words == ("大学", "图书", "馆", "开", "2020", "年")
     assert sentence.parses[0].heads == (2, 2, 3, -1, 5, 3)
+    assert splitter.pieces("好👩\u200d🔧") == ("好", "👩\u200d🔧")
 
 
 @pytest.mark.parametrize(
@@ -136,6 +137,7 @@ def test_conllu_keeps_several_parses_and_blank_sentences(tmp_path):
         (["1 a _ _ _ _ 2 x _ _", "2 b _ _ _ _ 1 x _ _"], "do not form a tree"),
         (["1 a _ _ _ _ 3 x _ _"], "do not form a tree"),
         (["1 a _ _ _ _ 0 x _ _", "1 b _ _ _ _ 0 x _ _"], "line 2: expected word 2"),
+        (["# sent_id = 1\r1 a _ _ _ _ 0 x _ _"], "carriage returns"),
         (["plain text"], "line 1 is not CoNLL-U"),
     ],
 )

@@ -54,6 +54,11 @@ def test_awkward_input(trained, name):
     assert long.count("books") == 100
 
 
+def test_a_long_line_without_spaces_is_cut_too(trained):
+    [text] = best(load_translator(trained / "msr-phrase"), "学生买书。" * 2000)
+    assert text.count("books") == 2000
+
+
 def test_rules_and_datelines(trained):
     source = "新华社 巴黎 3月 5日 电 学生 买 3.5万 书 。"
     [with_dateline], [without] = (best(load_translator(trained / name), source) for name in ("msr-phrase", "nrc"))
@@ -91,7 +96,7 @@ def test_the_lexicon_has_the_translations(trained):
 
 def test_an_interrupted_training_goes_on_to_the_same_engine(inputs, trained, tmp_path):
     def interrupt(step, done, total):
-        if step.startswith("Building given-lm"):
+        if step.startswith("Building parallel-lm"):
             raise KeyboardInterrupt
 
     recipes, steps = choose_recipes(["msr-phrase"]), set()

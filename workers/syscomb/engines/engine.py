@@ -1,9 +1,10 @@
 """A recipe put together from its parts: parsed sentences go in, and n-best lists come out."""
 
 import string
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -22,13 +23,15 @@ from syscomb.engines.source.datelines import cut_dateline
 from syscomb.engines.source.names import romanise
 from syscomb.engines.source.offers import Input, prepare
 from syscomb.engines.source.parses import Sentence
+from syscomb.engines.source.pieces import Splitter
 from syscomb.engines.source.reorder_rules import reorder
 from syscomb.engines.target.lms import ModelSet
 from syscomb.engines.target.text import detokenise
 from syscomb.engines.weights import FIRST_PASS, start_weights
 from syscomb.jit import Array
 
-MAX_CHARACTERS = 200  # a longer sentence is decoded in stretches
+_MAX_CHARACTERS = 200  # a longer sentence is decoded in stretches
+_PAUSES = dict.fromkeys("。！？.!?", 2) | dict.fromkeys("，；,;", 1)
 _TABLES = {"hierarchical": "hierarchical", "treelets": "treelets"}
 _NAME_COUNT = 2  # a name's translation is trusted once it has been seen so often
 _NO_LOGITS = np.zeros((2, 0), np.float32)
@@ -45,6 +48,7 @@ class NBest(NamedTuple):
 class Engine:
     def __init__(self, recipe: Recipe, shelf: Shelf) -> None:
         self.recipe = recipe
+        models = shelf.given_lm(recipe.given_lm_order)  # first, so that a fault in it shows before the long work
         parts = SourceParts(shelf, View(recipe.min_count, recipe.reordering_rules))
         self._splitter = parts.splitter
         self._source_ids = {word: index for index, word in enumerate(parts.bitext.source_words)}
@@ -56,7 +60,6 @@ class Engine:
         self.block_model = parts.block_model(aligner) if recipe.search == "blocks" and recipe.order_model else None
         self._rescorer = RESCORERS[recipe.rescorer](shelf, parts) if recipe.rescorer else None
 
-        models = shelf.given_lm(recipe.given_lm_order)
         if recipe.mixture_lm:
             components, shares = shelf.mixture(models, recipe.parallel_lm_order)
             self._lms, self._lm_names = ModelSet(components, self._words, shares), ["mixture-lm"]
@@ -71,12 +74,11 @@ class Engine:
     def translate(self, document: Iterable[Sentence], count: int, rescored: int | None = None) -> Iterator[NBest]:
         """Up to `count` translations of each sentence. A cache LM, if there is one, remembers the sentences before."""
         model, earlier = self.model(), recent_translations()
-
         for sentence in document:
             dateline, sentence = cut_dateline(sentence) if self.recipe.datelines else (None, sentence)
             opening = dateline.english(self._translate_name) if dateline else ""
             joined = NBest([opening], np.zeros((1, len(self.rescoring_weights or self.weights))), np.zeros(1))
-            for part in _stretches(sentence):
+            for part in _stretches(sentence, self._splitter):
                 found = self._translate_stretch(model, part, count, rescored or self.recipe.rescored, earlier)
                 joined = _join(joined, found, count)
             yield joined
@@ -167,17 +169,16 @@ class Engine:
         return detokenise([self._words[word] if word < size else added[word - size] for word in words.tolist()])
 
 
-def _stretches(sentence: Sentence) -> Iterator[Sentence]:
+def _stretches(sentence: Sentence, splitter: Splitter) -> Iterator[Sentence]:
     """Time and memory grow faster than length, so a long text is cut, after a full stop or a comma if it has one."""
+    if any(len(word) > _MAX_CHARACTERS for word in sentence.words):
+        sentence = splitter.split(sentence)
     start, words = 0, sentence.words
+    sizes = [0, *accumulate(len(splitter.pieces(word) if word.isascii() else word) for word in words)]
     while start < len(words):
-        end, size = start + 1, len(words[start])
-        while end < len(words) and (size := size + (1 if words[end].isascii() else len(words[end]))) <= MAX_CHARACTERS:
-            end += 1
+        end = max(start + 1, bisect_right(sizes, sizes[start] + _MAX_CHARACTERS) - 1)
         if end < len(words):
-            end = max(
-                range(start + 1, end + 1), key=lambda at: (words[at - 1] in "。！？.!?", words[at - 1] in "，；,;", at)
-            )
+            end = max(range(start + 1, end + 1), key=lambda at: (_PAUSES.get(words[at - 1], 0), at))
         yield sentence.part(start, end)
         start = end
 

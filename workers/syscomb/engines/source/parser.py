@@ -10,6 +10,7 @@ from syscomb.errors import SyscombError
 
 NO_PARSER = "none"  # the text has spaces between its words already
 _BATCH = 64
+_BEAM_WORDS = 300  # a longer text gets one parse, since the beam's time grows with the square of the length
 
 
 @cache
@@ -40,7 +41,7 @@ def analyse(texts: Sequence[str], parser: str, parses: int = 1) -> list[Sentence
     for doc in pipeline.pipe((" ".join(text.split()) for text in texts), batch_size=_BATCH):
         heads = tuple(ROOT if word.head.i == word.i else word.head.i for word in doc)
         found = [Parse(heads, tuple(word.dep_ for word in doc))] if heads else []
-        if parses > 1 and len(heads) > 1:
+        if parses > 1 and 1 < len(heads) <= _BEAM_WORDS:
             found = _with_alternatives(pipeline, doc, found[0], parses)
         sentences.append(Sentence(tuple(word.text for word in doc), tuple(word.tag_ for word in doc), tuple(found)))
     return sentences

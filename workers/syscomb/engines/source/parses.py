@@ -151,6 +151,8 @@ def _blocks(path: Path) -> Iterator[tuple[object, int, Sentence]]:
         comments: dict[str, str] = {}
         rows: list[list[str]] = []
         for number, line in lines:
+            if "\r" in line:
+                raise SyscombError(f"{path}: line {number} holds carriage returns; end the lines with line feeds")
             if line.startswith("#"):
                 key, _, value = line[1:].partition("=")
                 comments[key.strip()] = value.strip()

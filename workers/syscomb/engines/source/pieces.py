@@ -13,7 +13,7 @@ from syscomb.engines.source.parses import ROOT, Parse, Sentence, plain
 
 HAN = regex.compile(r"\p{Han}+")
 _LETTERS = r"[[\p{L}\p{N}\p{M}]--\p{Han}]+"
-_RUNS = regex.compile(rf"\p{{Han}}+|{_LETTERS}(?:[-.,:'/@_]+{_LETTERS})*|(\S)\1*", regex.V1)
+_RUNS = regex.compile(rf"\p{{Han}}+|{_LETTERS}(?:[-.,:'/@_]+{_LETTERS})*|(\X)\1*", regex.V1)
 _LONGEST_PIECE = 8  # characters
 PIECE = "piece"  # the label of a piece that hangs from the last piece of its word
 
