@@ -1,12 +1,15 @@
-import os
-
 from hypothesis import HealthCheck, settings
 
-# Parallel test workers would otherwise each start a thread per core.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+from syscomb.decode.decoder import Decoder
+from syscomb.profile import Profile
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Compile the kernels once, before parallel test workers and the processes that they start all try to."""
+    if not hasattr(session.config, "workerinput"):
+        Decoder(Profile()).warm_up()

@@ -98,10 +98,9 @@ def test_an_unknown_engine_is_an_error_here_but_not_for_the_decoder():
     assert Decoder(profile).decode([Segment({"c": "Hello."})])[0].paths[0].text == "Hello."
 
 
-@pytest.mark.parametrize("preset", ["best", "fast"])
-def test_results_do_not_depend_on_batches_threads_or_lengths_kept(preset):
-    segments, _ = noisy_corpus(RATES, 300)
-    profile = Profile(preset=preset)
+@pytest.mark.parametrize("profile", [Profile(), Profile(preset="fast"), Profile(mode="select")])
+def test_results_do_not_depend_on_batches_threads_or_lengths_kept(profile):
+    segments = noisy_corpus(RATES, 200)[0] + noisy_corpus({"a": 0.3, "b": 0.3}, 200)[0]  # two engines often tie
     combiner = Combiner(profile, jobs=2)
     together = [result.text for result in combiner.combine_all(segments)]
     assert together == [combiner.combine(segment.outputs, segment.source).text for segment in segments]

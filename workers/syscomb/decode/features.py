@@ -66,6 +66,17 @@ def score_context(
 
 
 @inner_kernel
+def score_row(row: Record, network: Network, expected: Array, weights: Array, arc_scores: Array) -> float:
+    score, two, three = 0.0, -1, -1
+    for token in range(row.first, row.end):
+        link, arc = network.link[token], network.arc_of[token]
+        matching = link, two & link, three & link
+        score += arc_scores[arc] + score_context(network.members, network.arcs[arc], matching, expected, weights)
+        two, three = link, two & link
+    return score
+
+
+@inner_kernel
 def link_into(network: Network, previous: int, token: int, rows: Table) -> int:
     """The rows that wrote this token straight after the arc of the previous one, which is -1 at the start."""
     starts_row = False

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import count_bits, mix
+from syscomb.bits import count_bits
 from syscomb.decode.beam import EDGE, FREE_REACH, STATE, Lattice, backward, build_lattice, forward
-from syscomb.decode.features import PATH, score_arcs, score_context
+from syscomb.decode.drafts import Found, Scratch, draft_is_new, draft_path, draft_row, put_best_first
+from syscomb.decode.features import PATH, score_arcs, score_row
 from syscomb.decode.guard import find_faults, row_bounds, steer
 from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.limits import MAX_LENGTH_OFFSET
 from syscomb.network.backbone import best_row
-from syscomb.network.confusion import Network, member
+from syscomb.network.confusion import Network
 from syscomb.network.ngrams import Ngrams
 from syscomb.network.tables import SELECT
 
@@ -26,25 +27,6 @@ class Search(NamedTuple):
     beam: int  # hypotheses per arc
     all_lengths: bool
     alternatives: int  # near misses to add, for language models and tuning
-
-
-class _Found(NamedTuple):
-    paths: Table
-    steps: Array
-    size: Array  # [1] paths so far; the next one is built in place after them
-
-
-class _Scratch(NamedTuple):
-    arc_scores: Array  # [arcs]
-    adjustments: Array  # [arcs] the guard's steering
-    counts: Array  # [entries]
-    surplus: Array  # [entries]
-    ahead: Array  # [states] best score up to the state
-    edge_in: Array
-    behind: Array  # [states] best score from it on
-    edge_out: Array
-    route: Array  # [tokens] the edges of one path
-    promise: Array  # [edges] the best score of a path through it
 
 
 @kernel
@@ -72,11 +54,11 @@ def search_paths(
             wanted = count_bits(segment.authors) + len(_OFFSETS) + how.alternatives + _CONSTRAINED_ALTERNATIVES
         path_room += wanted + 1
         step_room += size if segment.mode == SELECT else (wanted + 1) * arcs
-    found = _Found(np.zeros(path_room, PATH), np.empty(step_room + len(tokens), np.int32), np.zeros(1, np.int64))
+    found = Found(np.zeros(path_room, PATH), np.empty(step_room + len(tokens), np.int32), np.zeros(1, np.int64))
     lattice = Lattice(
         np.empty(most_edges, STATE), np.empty(most_edges, EDGE), np.empty(len(network.arcs) + 1, np.int32)
     )
-    scratch = _Scratch(
+    scratch = Scratch(
         np.empty(len(network.arcs)),
         np.zeros(len(network.arcs)),
         np.empty(len(ngrams.entries), np.int32),
@@ -110,8 +92,8 @@ def _search(
     weights: Array,
     how: Search,
     lattice: Lattice,
-    scratch: _Scratch,
-    found: _Found,
+    scratch: Scratch,
+    found: Found,
 ) -> None:
     first_path = found.size[0]
     wide = how.all_lengths or segment.constrained
@@ -130,12 +112,12 @@ def _search(
         for offset in _OFFSETS[: len(_OFFSETS) if wide else 1]:
             for repair in range(_REPAIRS + 1):
                 final = forward(edges, states, scratch.adjustments, offset, scratch.ahead, scratch.edge_in)
-                path = _draft(
+                path = draft_path(
                     number, scratch.edge_in[final], False, states, edges, rows, tokens, network, scratch, found
                 )
                 steps = found.steps[path.first : path.end]
                 # A whole row needs no check, unless it is the search's way round a refusal.
-                faults, is_new = 0, _is_new(found, first_path)
+                faults, is_new = 0, draft_is_new(found, first_path)
                 if (path.splices and is_new) or repair:
                     faults = find_faults(
                         segment, rows, bounds, steps, tokens, ngrams, network, scratch.counts, scratch.surplus
@@ -158,49 +140,16 @@ def _search(
                 edge = _most_promising(scratch.promise[:edge_count])
                 if edge < 0 or found.size[0] == wanted:
                     break
-                path = _draft(number, edge, True, states, edges, rows, tokens, network, scratch, found)
+                path = draft_path(number, edge, True, states, edges, rows, tokens, network, scratch, found)
                 steps = found.steps[path.first : path.end]
-                found.size[0] += _is_new(found, first_path) and (
+                found.size[0] += draft_is_new(found, first_path) and (
                     not path.splices
                     or not find_faults(
                         segment, rows, bounds, steps, tokens, ngrams, network, scratch.counts, scratch.surplus
                     )
                 )
 
-    _best_first(found.paths[first_path : found.size[0] + 1])
-
-
-@inner_kernel
-def _next_path(number: int, found: _Found) -> Record:
-    """The record after the accepted paths, with its steps after theirs."""
-    path = found.paths[found.size[0]]
-    path.first = 0
-    for earlier in range(found.size[0] - 1, -1, -1):
-        if found.paths[earlier].segment != found.paths[found.size[0] - 1].segment:
-            break
-        path.first = max(path.first, found.paths[earlier].end)
-    path.segment, path.end, path.splices, path.score, path.key = number, path.first, 0, 0.0, 0
-    return path
-
-
-@inner_kernel
-def _is_new(found: _Found, first_path: int) -> bool:
-    """Whether no accepted path has the words of the draft."""
-    for index in range(first_path, found.size[0]):
-        if found.paths[index].key == found.paths[found.size[0]].key:
-            return False
-    return True
-
-
-@inner_kernel
-def _best_first(paths: Table) -> None:
-    """The last record is spare."""
-    best = 0
-    for index in range(len(paths) - 1):
-        best = index if paths[index].score > paths[best].score else best
-    paths[-1] = paths[best]
-    paths[best] = paths[0]
-    paths[0] = paths[-1]
+    put_best_first(found.paths[first_path : found.size[0] + 1])
 
 
 @inner_kernel
@@ -214,88 +163,29 @@ def _add_whole_rows(
     weights: Array,
     every_row: bool,
     arc_scores: Array,
-    found: _Found,
+    found: Found,
 ) -> None:
-    """Add the best author's row as it stands, or every author's."""
+    """Add the best author's row as it stands, and with `every_row` the others' after it."""
     first_path, best_score, best = found.size[0], -np.inf, 0
     waiting = segment.authors
     while waiting:
         index = best_row(rows, waiting)
         waiting &= ~(1 << index)
-        score, two, three = 0.0, -1, -1
-        for token in range(rows[index].first, rows[index].end):
-            link, arc = network.link[token], network.arc_of[token]
-            matching = link, two & link, three & link
-            score += arc_scores[arc] + score_context(network.members, network.arcs[arc], matching, expected, weights)
-            two, three = link, two & link
-        if every_row:
-            _draft_row(number, rows[index], score, tokens, found)
-            found.size[0] += segment.constrained or _is_new(found, first_path)
-        if score > best_score + 1e-9:
+        score = score_row(rows[index], network, expected, weights, arc_scores)
+        if score > best_score + 1e-9:  # a tie goes to the higher standing
             best_score, best = score, index
-    if not every_row:
-        _draft_row(number, rows[best], best_score, tokens, found)
-        found.size[0] += 1
+    draft_row(number, rows[best], best_score, tokens, found)
+    found.size[0] += 1
+    for index, row in enumerate(rows if every_row else rows[:0]):
+        if segment.authors >> index & 1 and index != best:
+            draft_row(
+                number, row, min(best_score, score_row(row, network, expected, weights, arc_scores)), tokens, found
+            )
+            found.size[0] += segment.constrained or draft_is_new(found, first_path)
 
 
 @inner_kernel
-def _draft_row(number: int, row: Record, score: float, tokens: Table, found: _Found) -> None:
-    path = _next_path(number, found)
-    path.score = score
-    for token in range(row.first, row.end):
-        found.steps[path.end] = token
-        path.end += 1
-        path.key = mix(path.key, tokens[token].key)
-
-
-@inner_kernel
-def _draft(
-    number: int,
-    through: int,
-    onward: bool,
-    states: Table,
-    edges: Table,
-    rows: Table,
-    tokens: Table,
-    network: Network,
-    scratch: _Scratch,
-    found: _Found,
-) -> Record:
-    """Build the best path through an edge, which is a final one unless `onward`, as the next record."""
-    route, size, edge = scratch.route, 0, through
-    while True:
-        route[size] = edge
-        size += 1
-        if edges[edge].origin == 0:
-            break
-        edge = scratch.edge_in[edges[edge].origin]
-    for index in range(size // 2):
-        route[index], route[size - 1 - index] = route[size - 1 - index], route[index]
-    while onward and scratch.edge_out[edges[route[size - 1]].target] >= 0:
-        route[size] = scratch.edge_out[edges[route[size - 1]].target]
-        size += 1
-
-    path = _next_path(number, found)
-    path.end = path.first + size
-    author = -1  # known at the end of each stretch between splices, so the steps are written backwards
-    for index in range(size - 1, -1, -1):
-        step = edges[route[index]]
-        state, token = states[step.target], step.token
-        if state.authors != -1:
-            author = best_row(rows, state.authors) if author < 0 else author
-            token = member(network.members, network.arcs[state.arc], 1 << author)
-        found.steps[path.first + index] = token
-        path.score += step.score
-        path.splices += step.spliced
-        author = -1 if step.spliced else author
-        scratch.promise[route[index]] = -np.inf
-    for token in found.steps[path.first : path.end]:
-        path.key = mix(path.key, tokens[token].key)
-    return path
-
-
-@inner_kernel
-def _rate_edges(states: Table, edges: Table, scratch: _Scratch) -> None:
+def _rate_edges(states: Table, edges: Table, scratch: Scratch) -> None:
     forward(edges, states, scratch.adjustments, 0.0, scratch.ahead, scratch.edge_in)
     backward(edges, states, scratch.adjustments, scratch.behind, scratch.edge_out)
     for index, edge in enumerate(edges):
