@@ -136,7 +136,7 @@ class Engine:
                 recipe.early_pruning,
                 recipe.search == "cubes",
             )
-            return decode_phrases(options, self._orders(source), settings, recipe.longest_phrase, count)
+            return decode_phrases(options, self._orders(source), settings, count)
         chart = ChartSettings(recipe.beam, recipe.candidates, 0.0, _NO_LOGITS)
         if recipe.search == "hierarchical":
             edges = hierarchical_chart(options, source, recipe.gaps)

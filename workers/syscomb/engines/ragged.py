@@ -1,15 +1,12 @@
 """Rows of different lengths in one flat array: sentences, rules, links."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from syscomb.jit import Array
-
-# numba compiles a callee again for every width of integer, and for every literal, that it is passed.
-wide = cast(Callable[[Any], int], np.int64)
 
 
 class Ragged(NamedTuple):

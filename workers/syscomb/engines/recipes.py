@@ -16,7 +16,6 @@ class Recipe:
     beam: int = 30
     candidates: int = 60  # for each stack or node
     options_per_span: int = 20
-    longest_phrase: int = 5
 
     rules: bool = True  # for numbers, dates, times and names
     datelines: bool = False

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.engines.ragged import Ragged, wide
+from syscomb.bits import as_int
+from syscomb.engines.ragged import Ragged
 from syscomb.jit import Array, kernel
 
 _NEIGHBOURS = np.array([(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)])
@@ -45,7 +46,7 @@ def grow_diag_final(source_origins: Ragged, target_origins: Ragged) -> Ragged:
             grown += 1
         for word in range(len(of_target) + len(of_source)):
             rest = word - len(of_target)
-            i, j = (wide(of_target[word]), word) if rest < 0 else (rest, wide(of_source[rest]))
+            i, j = (as_int(of_target[word]), word) if rest < 0 else (rest, as_int(of_source[rest]))
             if i >= 0 and j >= 0 and (source_free[i] or target_free[j]):
                 links[count, 0], links[count, 1], count = i, j, count + 1
                 source_free[i] = target_free[j] = False

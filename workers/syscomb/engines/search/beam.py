@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.engines.ragged import wide
+from syscomb.bits import as_int
 from syscomb.engines.search.graph import ARC, NONE, Graph, Rules, copy_state, new_graph, same_state, settle
 from syscomb.engines.target.lms import END, MAX_LMS, Lms, advance
 from syscomb.jit import Array, inner_kernel, kernel
@@ -66,7 +66,7 @@ def _add_grids(
         span, phrase = start * spans.longest + size - 1, (1 << size) - 1 << start - gap
         if bits & phrase or spans.starts[span] == spans.starts[span + 1]:
             continue
-        new_gap, new_bits, end = wide(gap), bits | phrase, start + size
+        new_gap, new_bits, end = as_int(gap), bits | phrase, start + size
         while new_bits & 1:
             new_gap, new_bits = new_gap + 1, new_bits >> 1
         rest, free_from, jumps, offset = 0.0, new_gap, abs(end - new_gap), 0
@@ -144,7 +144,7 @@ def _prune_early(
                 if rank == first:
                     return kept
                 break
-            heapq.heappush(kept, (_extend(graph, rules, lms, stack, slot, cube, wide(grid.item), rank), slot))
+            heapq.heappush(kept, (_extend(graph, rules, lms, stack, slot, cube, as_int(grid.item), rank), slot))
             slot = heapq.heappop(kept)[1] if len(kept) > settings.candidates else len(kept)
     return kept
 
@@ -156,7 +156,7 @@ def _prune_cubes(
     """Each grid's rows are its item and that item's siblings, and its columns are the options."""
     waiting = []
     for cube in range(len(stack.grids)):
-        item, rank = wide(stack.grids[cube].item), rules.groups[stack.grids[cube].group]
+        item, rank = as_int(stack.grids[cube].item), rules.groups[stack.grids[cube].group]
         waiting.append((-_extend(graph, rules, lms, stack, cube, cube, item, rank), cube))
     heapq.heapify(waiting)
     kept = waiting[:0]
@@ -164,7 +164,7 @@ def _prune_cubes(
     while waiting and len(kept) < pops:
         negated, best = heapq.heappop(waiting)
         heapq.heappush(kept, (-negated, best))
-        cube, item, rank = wide(stack.pool[best].cube), wide(stack.pool[best].left), stack.pool[best].rank
+        cube, item, rank = as_int(stack.pool[best].cube), as_int(stack.pool[best].left), stack.pool[best].rank
         group = stack.grids[cube].group
         for next_item, next_rank in (
             (item, rank + 1),
@@ -195,7 +195,7 @@ def beam_search(length: int, spans: Spans, rules: Rules, lms: Lms, settings: Bea
         widest = max(widest, spans.starts[span + 1] - spans.starts[span])
     grids = np.empty(settings.beam * spans.longest * (settings.distortion_limit + 1) * widest, _GRID)
     for covered in range(1, length + 1):
-        count = wide(0)
+        count = as_int(0)
         for size in range(1, min(spans.longest, covered) + 1):
             for item in range(firsts[covered - size], firsts[covered - size + 1]):
                 if not follows[item]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.engines.ragged import wide
+from syscomb.bits import as_int
 from syscomb.engines.search.graph import ARC, NONE, Graph, Rules, copy_state, new_graph, same_state, settle
 from syscomb.engines.target.lms import END, MAX_LMS, Lms, advance
 from syscomb.engines.target.ngram_table import EMPTY
@@ -74,7 +74,7 @@ def _combine(
         state[index] = EMPTY if index < _FIRST_WORD else NONE
     if cell.is_goal:
         copy_state(lms.begin, state, len(lms.begin))
-    score, length, order = rules.scores[rule], wide(0), 0.0
+    score, length, order = rules.scores[rule], as_int(0), 0.0
     for symbol in rules.symbols[rules.starts[rule] : rules.starts[rule + 1]]:
         if symbol < 0:
             item = left if symbol == -1 else right
@@ -120,7 +120,7 @@ def chart_search(edges: Array, rules: Rules, lms: Lms, settings: ChartSettings) 
         cell = _Cell(edges, pool, states, inner, node == nodes - 1)
         waiting = [(0.0, 0)][:0]
         while cube < len(edges) and edges[cube].head == node:
-            left, right = wide(edges[cube].left), wide(edges[cube].right)
+            left, right = as_int(edges[cube].left), as_int(edges[cube].right)
             if (left == NONE or firsts[left] < firsts[left + 1]) and (
                 right == NONE or firsts[right] < firsts[right + 1]
             ):
@@ -133,7 +133,7 @@ def chart_search(edges: Array, rules: Rules, lms: Lms, settings: ChartSettings) 
             negated, best = heapq.heappop(waiting)
             heapq.heappush(kept, (-negated, best))
             arc = pool[best]
-            index, rank, left, right = wide(arc.cube), wide(arc.rank), wide(arc.left), wide(arc.right)
+            index, rank, left, right = as_int(arc.cube), as_int(arc.rank), as_int(arc.left), as_int(arc.right)
             edge = edges[index]
             # An axis moves on only while those before it are at their start, so no corner is reached twice.
             best_rule = rank == rules.groups[edge.group]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.engines.ragged import Ragged, wide
+from syscomb.bits import as_int
+from syscomb.engines.ragged import Ragged
 from syscomb.engines.search.graph import NONE, Graph, Rules
 from syscomb.jit import Array, inner_kernel, kernel
 
@@ -87,7 +88,7 @@ def _rank(graph: Graph, rules: Rules, count: int) -> Array:
     limit = items + other_arcs + _WORK * count
     found = np.empty(limit + other_arcs + 2, _DERIVATION)
     for item in range(items):
-        _derive(graph, rules, found, item, item, wide(graph.arcs[item].left), wide(graph.arcs[item].right))
+        _derive(graph, rules, found, item, item, as_int(graph.arcs[item].left), as_int(graph.arcs[item].right))
     size = items
     heaps = np.full(items, _UNKNOWN)
     last = np.arange(items)  # the worst that has been ranked
@@ -99,18 +100,18 @@ def _rank(graph: Graph, rules: Rules, count: int) -> Array:
             item = wanted[-1]
             if heaps[item] == _UNKNOWN:
                 seen.add((item, found[item].hash))
-                heaps[item], arc = NONE, wide(graph.arcs[item].next)
+                heaps[item], arc = NONE, as_int(graph.arcs[item].next)
                 while arc != NONE:
-                    _derive(graph, rules, found, size, arc, wide(graph.arcs[arc].left), wide(graph.arcs[arc].right))
-                    heaps[item], size, arc = _merge(found, heaps[item], size), size + 1, wide(graph.arcs[arc].next)
+                    _derive(graph, rules, found, size, arc, as_int(graph.arcs[arc].left), as_int(graph.arcs[arc].right))
+                    heaps[item], size, arc = _merge(found, heaps[item], size), size + 1, as_int(graph.arcs[arc].next)
             if pending[item] != NONE:
                 old = found[pending[item]]
-                arc, left, right = wide(old.arc), wide(old.left), wide(old.right)
+                arc, left, right = as_int(old.arc), as_int(old.left), as_int(old.right)
                 # The left part moves on only beside the best right part, so no pair is reached twice.
-                next_left = wide(found[left].next) if left != NONE and right < items else NONE
-                next_right = wide(found[right].next) if right != NONE else NONE
+                next_left = as_int(found[left].next) if left != NONE and right < items else NONE
+                next_right = as_int(found[right].next) if right != NONE else NONE
                 if next_left == _UNKNOWN or next_right == _UNKNOWN:
-                    wanted.append(wide(graph.arcs[arc].left if next_left == _UNKNOWN else graph.arcs[arc].right))
+                    wanted.append(as_int(graph.arcs[arc].left if next_left == _UNKNOWN else graph.arcs[arc].right))
                     continue
                 for moved, new_left, new_right in (next_left, next_left, right), (next_right, left, next_right):
                     if moved != NONE:
@@ -118,7 +119,7 @@ def _rank(graph: Graph, rules: Rules, count: int) -> Array:
                         heaps[item], size = _merge(found, heaps[item], size), size + 1
             best = pending[item] = heaps[item]
             if best != NONE:
-                heaps[item] = _merge(found, wide(found[best].low), wide(found[best].high))
+                heaps[item] = _merge(found, as_int(found[best].low), as_int(found[best].high))
                 if (item, found[best].hash) in seen:
                     continue
                 seen.add((item, found[best].hash))
@@ -144,15 +145,15 @@ def best_derivations(graph: Graph, rules: Rules, count: int) -> Derivations:
                 words.append(top)
                 continue
             part = found[~top]
-            rule, left, right = wide(graph.arcs[part.arc].rule), wide(part.left), wide(part.right)
+            rule, left, right = as_int(graph.arcs[part.arc].rule), as_int(part.left), as_int(part.right)
             used.append(rule)
             orders[size] += graph.arcs[part.arc].order
             for at in range(rules.starts[rule + 1] - 1, rules.starts[rule] - 1, -1):
-                symbol = wide(rules.symbols[at])
+                symbol = as_int(rules.symbols[at])
                 waiting.append(symbol if symbol >= 0 else ~left if symbol == -1 else ~right)
             if _follows(rules, rule, left):
                 waiting.append(~left)
-        scores[size], derivation, size = found[derivation].score, wide(found[derivation].next), size + 1
+        scores[size], derivation, size = found[derivation].score, as_int(found[derivation].next), size + 1
         word_starts[size], rule_starts[size] = len(words) - 1, len(used) - 1
     return Derivations(
         Ragged(np.array(words, np.int32)[1:], word_starts[: size + 1]),

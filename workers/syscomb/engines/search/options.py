@@ -107,13 +107,13 @@ class Options:
     def _word(self, spelling: str) -> int:
         return self.added.setdefault(spelling, len(self.model.words) + len(self.added))
 
-    def phrases(self, source: Input, longest: int = MAX_SYMBOLS) -> Array:
+    def phrases(self, source: Input) -> Array:
         """Rows of (start, end, group) for all the options without gaps."""
-        padded = np.concatenate([source.ids, np.full(longest, PAD)])
-        starts, sizes = np.divmod(np.arange(len(source.ids) * longest), longest)
+        padded = np.concatenate([source.ids, np.full(MAX_SYMBOLS, PAD)])
+        starts, sizes = np.divmod(np.arange(len(source.ids) * MAX_SYMBOLS), MAX_SYMBOLS)
         ends = starts + sizes + 1
         starts, ends = starts[ends <= len(source.ids)], ends[ends <= len(source.ids)]
-        positions = starts[:, None] + np.arange(longest)
+        positions = starts[:, None] + np.arange(MAX_SYMBOLS)
         rows, groups = self.look_up(np.where(positions < ends[:, None], padded[positions], PAD))
         offered = np.array(self.offered(source), np.int64).reshape(-1, 3)
         return np.concatenate([np.stack([starts[rows], ends[rows], groups], axis=1), offered])

@@ -20,10 +20,10 @@ def _spans(matches: Array, length: int) -> Spans:
 
 
 def decode_phrases(
-    options: Options, inputs: Sequence[tuple[Input, float]], settings: BeamSettings, longest: int, count: int
+    options: Options, inputs: Sequence[tuple[Input, float]], settings: BeamSettings, count: int
 ) -> Translations:
     """Each input comes with the log probability of its order, which is the feature "input-order"."""
-    matches = [options.phrases(source, longest) for source, _ in inputs]
+    matches = [options.phrases(source) for source, _ in inputs]
     compiled = options.compile()
     lists = []
     for (source, order_score), found in zip(inputs, matches, strict=True):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.engines.ragged import wide
+from syscomb.bits import as_int
 from syscomb.errors import SyscombError
 from syscomb.jit import Array, inner_kernel, kernel
 from syscomb.text.files import read_lines
@@ -41,9 +41,9 @@ class NgramTable(NamedTuple):
 def _slot(entries: Array, context: int, word: int) -> int:
     """Where this n-gram is, or the free slot where it would be."""
     if context == EMPTY:
-        return wide(word)
-    first = wide(entries[EMPTY].word)  # of the hashed slots
-    mixed = (wide(context) * 0x9E3779B1 + word) * 0x2545F4914F6CDD1D
+        return as_int(word)
+    first = as_int(entries[EMPTY].word)  # of the hashed slots
+    mixed = (as_int(context) * 0x9E3779B1 + word) * 0x2545F4914F6CDD1D
     slot = first + ((mixed >> 32 & 0xFFFFFFFF) * (len(entries) - first) >> 32)
     while entries[slot].context >= 0 and (entries[slot].context != context or entries[slot].word != word):
         slot = slot + 1 if slot + 1 < len(entries) else first
@@ -66,12 +66,12 @@ def step(entries: Array, state: int, word: int) -> tuple[float, int]:
 def _insert(entries: Array, ngrams: Array, weights: Array) -> bool:
     """Add n-grams [n, order] with their weights [n, 2]. All lower orders are there. False if a context is missing."""
     for row in range(len(ngrams)):
-        context = wide(EMPTY)
+        context = as_int(EMPTY)
         for word in ngrams[row, :-1]:
             context = _slot(entries, context, word)
             if entries[context].context < 0:
                 return False
-        word, shorter, suffix = ngrams[row, -1], wide(EMPTY), context
+        word, shorter, suffix = ngrams[row, -1], as_int(EMPTY), context
         while suffix != EMPTY:
             suffix = entries[suffix].shorter
             shorter = _slot(entries, suffix, word)
