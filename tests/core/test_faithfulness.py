@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.core_data import WORDS, garble
-from support.core_guarantees import broken_guarantees
+from support.core_guarantees import broken_guarantees, quotes_pair
 
 from syscomb import Combiner, Options, Segment, SyscombError, combine
 from syscomb.decode.decoder import Decoder
@@ -207,3 +207,23 @@ def test_a_mix_keeps_the_content_of_the_most_trusted_engine():
     assert combine(outputs).text == "Guests can borrow this lovely boat from the lodge and return it tomorrow."
     profile = Profile(engines=dict.fromkeys("abc", Engine()) | {"best": Engine(agreement=(1.6,) * 4)})
     assert Combiner(profile).combine(outputs).text == outputs["best"].replace("them tomorow", "it tomorrow")
+
+
+def test_votes_on_spacing_join_no_words():
+    outputs = (
+        ["We paid 12 ,500 in all."] * 2
+        + ["We paid 12, 500 in all."] * 2
+        + ["We paid 12, euros in all.", "We paid ten ,500 in all."]
+    )
+    assert "12,500" not in combine(outputs).text
+
+
+@pytest.mark.parametrize("options", [{"mode": "sentence"}, {"max_length": 99}])
+def test_text_that_is_not_respelled_keeps_its_quotation_marks_in_pairs(options):
+    outputs = [
+        '"Stay ashore today. Waves will rise high."',
+        "“Keep inland now. Storms are coming soon.”",
+        '"Stay ashore today. Gales blow hard."',
+        "“Wait here please. Storms are coming soon.”",
+    ]
+    assert quotes_pair(combine(outputs, **options).text)

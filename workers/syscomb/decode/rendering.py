@@ -13,7 +13,7 @@ from syscomb.network.confusion import Network
 from syscomb.network.ngrams import Ngrams
 from syscomb.network.tables import SELECT, WORD_MODE
 from syscomb.records import DOUBLED_TOKEN, PROTECTED_TOKEN
-from syscomb.text.scanner import END, INITIAL, NUMBER, PROTECTED, QUOTE, UNSPACED, WORD, Scanned
+from syscomb.text.scanner import END, INITIAL, NO_GAP, NUMBER, PROTECTED, QUOTE, UNSPACED, WORD, Scanned
 
 # The layout of records.PACKED_TOKEN.
 PACKED = np.dtype([("start", "<u4"), ("end", "<u4"), ("confidence", "<f4"), ("flags", "<u4"), ("engines", "<i8")])
@@ -59,7 +59,8 @@ def render_paths(
                         token, own_say, codes, tokens, network, preference
                     )
             form, gap = spelling[token, 0], spelling[token, 1]
-            size += tokens[form].end - tokens[form].start + tokens[gap].start - gap_start[gap] + 1
+            size += tokens[form].end - tokens[form].start + tokens[gap].start - gap_start[gap]
+            size += tokens[token].start - gap_start[token]  # in case the vote on the gap is overruled
         count += path.end - path.first - 1
 
     out = Rendered(
@@ -104,6 +105,8 @@ def _write(
     size = 0
     for index, token in enumerate(steps):
         form, gap = spelling[token, 0], spelling[token, 1]
+        if _glued(steps, index, tokens, spelling) or _glued(steps, index - 1, tokens, spelling):
+            gap = token
         for at in range(gap_start[gap], tokens[gap].start):
             written[size] = codes[at]
             size += 1
@@ -117,6 +120,19 @@ def _write(
         if not tokens[token].flags & END:
             packed[index].start, packed[index].end = start, size
     return size
+
+
+@inner_kernel
+def _glued(steps: Array, index: int, tokens: Table, spelling: Array) -> bool:
+    """Whether the votes on both sides of this mark would join its neighbours into a new word or number."""
+    if not 0 < index < len(steps) - 1 or tokens[steps[index]].flags & (WORD | PROTECTED | QUOTE):
+        return False
+    before, after = tokens[steps[index - 1]].flags, tokens[steps[index + 1]].flags
+    return (
+        tokens[spelling[steps[index], 1]].gap == NO_GAP == tokens[spelling[steps[index + 1], 1]].gap
+        and before & after & WORD != 0
+        and (before | after) & UNSPACED == 0
+    )
 
 
 @inner_kernel

@@ -10,7 +10,7 @@ from syscomb.bits import lowest_bit
 from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.confusion import Network
 from syscomb.network.tables import SELECT, SENTENCE
-from syscomb.text.scanner import CONTENT, FAMILIAR, NO_GAP, POLITE, STOP, UNSPACED, WORD
+from syscomb.text.scanner import CONTENT, END, FAMILIAR, NO_GAP, POLITE, QUOTE, STOP, UNSPACED, WORD
 
 _REACH = 40  # shared tokens across which content is taken to have moved
 _FIRM = 2  # a run of shared tokens needs this weight: a lone "the" or comma may be shared by chance
@@ -49,7 +49,7 @@ def find_splices(segments: Table, rows: Table, tokens: Table, network: Network) 
                 if register:
                     _block_moved_words(gaps[:count], loose[0, :left], loose[1, :right])
                     _block_moved_meaning(gaps[:count], tokens)
-                    _open_splices(gaps[:count], first, second, tokens, segment.mode == SENTENCE, splices)
+                    _open_splices(gaps[:count], first, second, tokens, segment, splices)
     return splices
 
 
@@ -134,7 +134,9 @@ def _block_moved_meaning(gaps: Table, tokens: Table) -> None:
 
 
 @inner_kernel
-def _open_splices(gaps: Table, first: int, second: int, tokens: Table, by_sentence: bool, splices: Array) -> None:
+def _open_splices(gaps: Table, first: int, second: int, tokens: Table, segment: Record, splices: Array) -> None:
+    by_sentence = segment.mode == SENTENCE
+    as_written = by_sentence or segment.constrained  # no vote will even out the quotation marks
     crossing = start = 0
     while start < len(gaps):
         end, weight = start, 0
@@ -151,7 +153,9 @@ def _open_splices(gaps: Table, first: int, second: int, tokens: Table, by_senten
             one, other = gap.token[0], gap.token[1]
             if crossing or weight < _FIRM or tokens[one].nesting != tokens[other].nesting:
                 continue
-            if not by_sentence or (_ends_sentence(tokens, one) and _ends_sentence(tokens, other)):
+            if by_sentence and not (_ends_sentence(tokens, one) and _ends_sentence(tokens, other)):
+                continue
+            if not as_written or not tokens[one].nesting or _last_quote(tokens, one) == _last_quote(tokens, other):
                 splices[one] |= 1 << second
                 splices[other] |= 1 << first
         start = end
@@ -162,3 +166,11 @@ def _ends_sentence(tokens: Table, token: int) -> bool:
     return tokens[token].flags & STOP != 0 and (
         tokens[token + 1].gap != NO_GAP or tokens[token + 1].flags & UNSPACED != 0 or not tokens[token + 1].flags & WORD
     )
+
+
+@inner_kernel
+def _last_quote(tokens: Table, token: int) -> int:
+    """The form of the row's latest double quotation mark, or 0."""
+    while token >= 0 and not tokens[token].flags & (QUOTE | END):
+        token -= 1
+    return tokens[token].form if token >= 0 else 0
