@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -227,3 +228,20 @@ def test_text_that_is_not_respelled_keeps_its_quotation_marks_in_pairs(options):
         "“Wait here please. Storms are coming soon.”",
     ]
     assert quotes_pair(combine(outputs, **options).text)
+
+
+def test_a_sentence_comes_from_an_engine_that_may_hand_over():
+    texts = [
+        ("Is the gate shut?", rest)
+        for rest in ("Kai called out aloud.", "Ola said it twice.", "Bo shouted down there.")
+    ]
+    texts += [
+        (question, "The keeper asked at last.")
+        for question in ("Is that door shut?", "Was the gate shut?", "Is the old gate shut?")
+    ]
+    for marks in product(['""', "“”"], repeat=len(texts)):
+        outputs = [
+            f"{opener}{question}{closer} {rest}"
+            for (opener, closer), (question, rest) in zip(marks, texts, strict=True)
+        ]
+        assert quotes_pair(combine(outputs, mode="sentence").text)

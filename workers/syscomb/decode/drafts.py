@@ -82,6 +82,7 @@ def draft_path(
     rows: Table,
     tokens: Table,
     network: Network,
+    splices: Array,
     scratch: Scratch,
     found: Found,
 ) -> Record:
@@ -101,18 +102,33 @@ def draft_path(
 
     path = _next_path(number, found)
     path.end = path.first + size
-    author = -1  # known at the end of each stretch between splices, so the steps are written backwards
+    author = heir = -1  # known at the end of each stretch between splices, so the steps are written backwards
     for index in range(size - 1, -1, -1):
         step = edges[route[index]]
         state, token = states[step.target], step.token
         if state.authors != -1:
-            author = best_row(rows, state.authors) if author < 0 else author
+            if author < 0:
+                author = best_row(rows, _handing_over(state, heir, network, splices))
             token = member(network.members, network.arcs[state.arc], 1 << author)
         found.steps[path.first + index] = token
         path.score += step.score
         path.splices += step.spliced
-        author = -1 if step.spliced else author
+        if step.spliced:
+            author, heir = -1, author
         scratch.promise[route[index]] = -np.inf
     for token in found.steps[path.first : path.end]:
         path.key = mix(path.key, tokens[token].key)
     return path
+
+
+@inner_kernel
+def _handing_over(state: Record, heir: int, network: Network, splices: Array) -> int:
+    """The state's authors from which the text may pass to row `heir`: they share their words, not their spelling."""
+    if heir < 0:
+        return state.authors
+    able, waiting = 0, state.authors
+    while waiting:
+        if splices[member(network.members, network.arcs[state.arc], waiting)] >> heir & 1:
+            able |= waiting & -waiting
+        waiting &= waiting - 1
+    return able

@@ -113,7 +113,7 @@ def _search(
             for repair in range(_REPAIRS + 1):
                 final = forward(edges, states, scratch.adjustments, offset, scratch.ahead, scratch.edge_in)
                 path = draft_path(
-                    number, scratch.edge_in[final], False, states, edges, rows, tokens, network, scratch, found
+                    number, scratch.edge_in[final], False, states, edges, rows, tokens, network, splices, scratch, found
                 )
                 steps = found.steps[path.first : path.end]
                 # A whole row needs no check, unless it is the search's way round a refusal.
@@ -140,7 +140,7 @@ def _search(
                 edge = _most_promising(scratch.promise[:edge_count])
                 if edge < 0 or found.size[0] == wanted:
                     break
-                path = draft_path(number, edge, True, states, edges, rows, tokens, network, scratch, found)
+                path = draft_path(number, edge, True, states, edges, rows, tokens, network, splices, scratch, found)
                 steps = found.steps[path.first : path.end]
                 found.size[0] += draft_is_new(found, first_path) and (
                     not path.splices
