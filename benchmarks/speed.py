@@ -2,7 +2,6 @@
 
 import cProfile
 import json
-import os
 import pstats
 import subprocess
 import sys
@@ -93,12 +92,12 @@ def by_engines(suite: Suite) -> None:
 def peak_memory(half: Half, count: int) -> int:
     lines = [json.dumps({"outputs": segment.outputs}).encode() + b"\n" for segment in half.segments()]
     command = [sys.executable, "-m", "syscomb", "combine", "-", "--jobs", "1"]
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-    with process.stdin as stream:
-        stream.writelines(islice(cycle(lines), count))
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
+        process.stdin.writelines(islice(cycle(lines), count))
+        # Not getrusage, whose peak a child inherits from this process.
+        status = Path(f"/proc/{process.pid}/status").read_text()
+    assert process.returncode == 0
+    return int(status.partition("VmHWM:")[2].split()[0])
 
 
 def time_by_part(segments: list[Segment]) -> None:

@@ -1,7 +1,12 @@
+import signal
+
 from hypothesis import HealthCheck, settings
 
 from syscomb.decode.decoder import Decoder
 from syscomb.profile import Profile
+
+# A run started in the background ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
