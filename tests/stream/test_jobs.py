@@ -65,7 +65,7 @@ def test_an_interrupted_job_is_resumed_without_doing_its_finished_chunks_again(p
         job = re.search(r"--resume (\S+)", submit.stderr.readline())[1]
         wait_until(lambda: finished() == before + CHUNK_SEGMENTS, "the first chunk")
         submit.send_signal(signal.SIGINT)
-        assert submit.wait() != 0 and not output.exists()
+        assert submit.wait(60) != 0 and not output.exists()
     assert "not sent to its end" in pipeline.run("collect", job, check=False).stderr
     assert "had other input" in pipeline.run("submit", other, "--resume", job, check=False).stderr
     pipeline.run("submit", whole, "--resume", job, "-o", output)
