@@ -35,7 +35,9 @@ def ablate(suite: Suite, lexicon: Path | None) -> dict[str, float]:
 
     fitter = Fitter(base, segments, references, Recipe(), None)
     start = fitter.start(everything)
-    scores = {"Everything": score(fitter.tuned(start, everything)), "Feature weights not tuned": score(start)}
+    tuned = fitter.tuned(start, everything)
+    scores = {"Everything": score(tuned), "Feature weights not tuned": score(start)}
+    scores["No rule on clauses"] = score(tuned.but(mixing="splices"))
     scores |= {name: score(fitter.tuned(change(start), everything)) for name, change in CHANGES.items()}
     for name, recipe in (
         ("Powell's search", Recipe("powell")),

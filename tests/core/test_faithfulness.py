@@ -200,12 +200,12 @@ def test_a_dropped_engine_speaks_to_meet_a_constraint():
 
 def test_a_mix_keeps_the_content_of_the_most_trusted_engine():
     outputs = {
-        "best": "Guests can borrow this lovely rowing boat from the lodge and return them tomorow.",
-        "a": "Visitors can borrow this lovely boat from the lodge and restore it tomorrow.",
-        "b": "Guests may borrow this lovely boat from the cabin and return it tomorrow.",
-        "c": "Guests can hire this lovely boat from the lodge but return it tomorrow.",
+        "best": "Guests can borrow this lovely rowing boat from the lodge, and return them tomorow.",
+        "a": "Visitors can borrow this lovely boat from the lodge, and restore it tomorrow.",
+        "b": "Guests may borrow this lovely boat from the lodge, but return it tomorrow.",
+        "c": "Guests can hire this lovely boat from the lodge, and return it today.",
     }
-    assert combine(outputs).text == "Guests can borrow this lovely boat from the lodge and return it tomorrow."
+    assert combine(outputs).text == "Guests can borrow this lovely boat from the lodge, and return it tomorrow."
     profile = Profile(engines=dict.fromkeys("abc", Engine()) | {"best": Engine(agreement=(1.6,) * 4)})
     assert Combiner(profile).combine(outputs).text == outputs["best"].replace("them tomorow", "it tomorrow")
 
@@ -245,3 +245,21 @@ def test_a_sentence_comes_from_an_engine_that_may_hand_over():
             for (opener, closer), (question, rest) in zip(marks, texts, strict=True)
         ]
         assert quotes_pair(combine(outputs, mode="sentence").text)
+
+
+def test_wordings_that_depend_on_each_other_come_from_one_engine():
+    # "gebe" leads its slot and "hinzufügen" leads its own, but no engine has both.
+    outputs = [
+        "Dann gebe ich zwei Löffel Zucker hinzu.",
+        "Dann gebe ich zwei Löffel Zucker dazu.",
+        "Dann gebe ich zwei Löffel Zucker hinein.",
+        "Dann werde ich zwei Löffel Zucker hinzufügen.",
+        "Dann will ich zwei Löffel Zucker hinzufügen.",
+    ]
+    assert combine(outputs).text in outputs
+
+
+def test_wordings_in_one_clause_are_mixed_if_an_engine_has_both():
+    right = "The old ferry leaves the northern harbour every morning."
+    outputs = [right.replace(*swap) for swap in [("old", "aged"), ("northern", "upper"), ("morning", "dawn")]]
+    assert combine(outputs).text == right

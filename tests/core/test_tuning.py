@@ -177,3 +177,9 @@ def test_an_audit_finds_the_copy_and_the_engine_that_matters():
     assert [(copy.engines, copy.same_lines) for copy in audit.near_copies] == [(("copy", "fair"), 1.0)]
     assert max(audit.loss, key=audit.loss.get) == audit.greedy[0][0] == "good"
     assert audit.greedy[-1][1] == audit.combined > audit.alone["good"]
+
+
+@pytest.mark.parametrize(("error_rate", "mixing"), [(0.02, "clauses"), (0.3, "splices")])
+def test_the_rule_on_clauses_is_lifted_only_for_engines_that_err_often(error_rate, mixing):
+    profile, _ = tuned(*noisy_corpus(dict.fromkeys("abcde", error_rate), 80))
+    assert profile.mixing == mixing

@@ -77,7 +77,7 @@ class Profile(_Part):
     mode: Mode | None = None  # None selects with up to two engines, and mixes words with more
     preset: Preset = "best"
     alignment: Literal["incremental", "pairwise"] = "incremental"
-    mixing: Literal["splices", "free"] = "splices"
+    mixing: Literal["clauses", "splices", "free"] = "clauses"
     protect: tuple[str, ...] = ()
     weights: Weights = Weights()
     engines: dict[str, Engine] = {}

@@ -116,7 +116,7 @@ class Analyser:
         return Aligned(
             **vars(counted),
             network=network,
-            splices=find_splices(table, rows, tokens, network),
+            splices=find_splices(table, rows, tokens, network, self.profile.mixing != "splices"),
             expected=expect_matches(table, rows, ngrams, network, counted.bias, self._curve, effort.orders),
             say=weigh_spellers(table, rows, tokens, network),
         )

@@ -1,7 +1,8 @@
 """Where the text may pass from one row to another without losing or repeating anything.
 
 Two rows are cut into gaps by the tokens that they share. A shared token is a splice point if both rows have said
-the same things by then: no content stands before it in one row and after it in the other.
+the same things by then: no content stands before it in one row and after it in the other. `by_clause`
+adds that within a clause, one row's wording may be followed by the other's only if some row has both.
 """
 
 import numpy as np
@@ -10,24 +11,26 @@ from syscomb.bits import lowest_bit
 from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.confusion import Network
 from syscomb.network.tables import SELECT, SENTENCE
-from syscomb.text.scanner import CONTENT, END, FAMILIAR, NO_GAP, POLITE, QUOTE, STOP, UNSPACED, WORD
+from syscomb.text.scanner import CONTENT, END, FAMILIAR, MARKUP, NO_GAP, POLITE, QUOTE, STOP, UNSPACED, WORD
 
 _REACH = 40  # shared tokens across which content is taken to have moved
 _FIRM = 2  # a run of shared tokens needs this weight: a lone "the" or comma may be shared by chance
+_ALL_ROWS = -1
 
 # Gap g lies before shared token g.
 _GAP = np.dtype(
     [
+        ("backers", "i8", 2),  # the rows that have each row's words in the gap: all, if it has none
         ("token", "i4", 2),  # the shared token, in each row
         ("loose", "i4", 2),  # content words in the gap that the other row lacks
-        ("blocks", "i4"),  # change in the number of moves that cross the shared token
+        ("blocks", "i4", 2),  # change in the number of reasons not to leave each row at the shared token
     ]
 )
 _LOOSE = np.dtype([("stem", "i4"), ("gap", "i4")])
 
 
 @kernel
-def find_splices(segments: Table, rows: Table, tokens: Table, network: Network) -> Array:
+def find_splices(segments: Table, rows: Table, tokens: Table, network: Network, by_clause: bool) -> Array:
     """Per token, the rows in which the text may go on after it."""
     splices = np.zeros(len(tokens), np.int64)
     gaps, loose = np.empty(len(tokens) + 1, _GAP), np.empty((2, len(tokens)), _LOOSE)
@@ -49,6 +52,8 @@ def find_splices(segments: Table, rows: Table, tokens: Table, network: Network) 
                 if register:
                     _block_moved_words(gaps[:count], loose[0, :left], loose[1, :right])
                     _block_moved_meaning(gaps[:count], tokens)
+                    if by_clause:
+                        _block_unproven_pairs(gaps[:count], tokens, network.link)
                     _open_splices(gaps[:count], first, second, tokens, segment, splices)
     return splices
 
@@ -71,22 +76,28 @@ def _cut_gaps(
         row, partner = (one, second) if side == 0 else (other, first)
         left, left_flags = sizes, flags
         count = sizes = flags = before = 0
+        backers = _ALL_ROWS
         for token in range(row.first, row.end):
             flags |= tokens[token].flags
-            if arcs[arc_of[token]].rows >> partner & 1:
+            writers = arcs[arc_of[token]].rows
+            if writers >> partner & 1:
                 gap = gaps[count]
-                gap.token[side], gap.loose[side], gap.blocks = token, sizes - before, 0
-                count, before = count + 1, sizes
-            elif tokens[token].flags & CONTENT:
-                loose[side, sizes].stem, loose[side, sizes].gap = tokens[token].stem, count
-                sizes += 1
+                gap.backers[side], gap.token[side] = backers, token
+                gap.loose[side], gap.blocks[side] = sizes - before, 0
+                count, before, backers = count + 1, sizes, _ALL_ROWS
+            elif tokens[token].flags & WORD:
+                backers &= writers
+                if tokens[token].flags & CONTENT:
+                    loose[side, sizes].stem, loose[side, sizes].gap = tokens[token].stem, count
+                    sizes += 1
     return count, left, sizes, not ((flags ^ left_flags) & FAMILIAR and (flags | left_flags) & POLITE)
 
 
 @inner_kernel
 def _block(gaps: Table, one: int, other: int) -> None:
-    gaps[min(one, other)].blocks += 1
-    gaps[max(one, other)].blocks -= 1
+    for side in range(2):
+        gaps[min(one, other)].blocks[side] += 1
+        gaps[max(one, other)].blocks[side] -= 1
 
 
 @inner_kernel
@@ -134,10 +145,29 @@ def _block_moved_meaning(gaps: Table, tokens: Table) -> None:
 
 
 @inner_kernel
+def _block_unproven_pairs(gaps: Table, tokens: Table, link: Array) -> None:
+    """Two wordings in one clause may depend on each other, as a verb and its particle do."""
+    clause = 0
+    for index, gap in enumerate(gaps):
+        if gap.backers[0] != gap.backers[1]:
+            for side in range(2):
+                if gap.backers[side] == _ALL_ROWS:
+                    gap.backers[side] = link[gap.token[side]]
+            for side in range(2):
+                for earlier in gaps[max(clause, index - _REACH) : index]:
+                    if not earlier.backers[side] & gap.backers[1 - side]:
+                        earlier.blocks[side] += 1
+                        gap.blocks[side] -= 1
+                        break
+        if not tokens[gap.token[0]].flags & (WORD | QUOTE | MARKUP):
+            clause = index + 1
+
+
+@inner_kernel
 def _open_splices(gaps: Table, first: int, second: int, tokens: Table, segment: Record, splices: Array) -> None:
     by_sentence = segment.mode == SENTENCE
     as_written = by_sentence or segment.constrained  # no vote will even out the quotation marks
-    crossing = start = 0
+    from_first = from_second = start = 0
     while start < len(gaps):
         end, weight = start, 0
         while end == start or (
@@ -149,15 +179,15 @@ def _open_splices(gaps: Table, first: int, second: int, tokens: Table, segment: 
             weight += _FIRM if flags & STOP or flags & (CONTENT | UNSPACED) == CONTENT else 1
             end += 1
         for gap in gaps[start:end]:
-            crossing += gap.blocks
+            from_first, from_second = from_first + gap.blocks[0], from_second + gap.blocks[1]
             one, other = gap.token[0], gap.token[1]
-            if crossing or weight < _FIRM or tokens[one].nesting != tokens[other].nesting:
+            if (from_first and from_second) or weight < _FIRM or tokens[one].nesting != tokens[other].nesting:
                 continue
             if by_sentence and not (_ends_sentence(tokens, one) and _ends_sentence(tokens, other)):
                 continue
             if not as_written or not tokens[one].nesting or _last_quote(tokens, one) == _last_quote(tokens, other):
-                splices[one] |= 1 << second
-                splices[other] |= 1 << first
+                splices[one] |= (from_first == 0) << second
+                splices[other] |= (from_second == 0) << first
         start = end
 
 

@@ -63,8 +63,11 @@ class Fitter:
     def tuned(self, start: Profile, training: Array) -> Profile:
         floor = float(named_score("chrf", self.alone[self.best_engine][training].sum(axis=0)))
         objective = Objective(self.recipe.metric, floor, plain=self.recipe.paper)
-        search = WeightSearch(start, self.segments, np.flatnonzero(training), self.references, self.scorer)
-        return search.run(self.recipe.optimizer, objective, self.recipe.seed, votes_only=self.recipe.paper)
+        # More varied candidates give steadier weights.
+        loose = start.but(mixing="splices") if start.mixing == "clauses" else start
+        search = WeightSearch(loose, self.segments, np.flatnonzero(training), self.references, self.scorer)
+        found = search.run(self.recipe.optimizer, objective, self.recipe.seed, votes_only=self.recipe.paper)
+        return found.but(mixing=start.mixing)
 
     def best_alone(self) -> Profile:
         silent = Engine(agreement=(0, 0, 0, 0), votes=0)

@@ -21,6 +21,7 @@ Report = Callable[[str, float, float | None], None]
 FOLDS = 4
 _LONGEST_BLOCK = 50  # neighbouring segments come from one document, so they are held out together
 _RESAMPLES = 1000
+_CLAUSE_RULE_WORTH = 1.0  # points of the metric, at the low end of the interval
 
 
 class Gain(NamedTuple):
@@ -100,7 +101,22 @@ def _kinds(fitter: Fitter, training: Array) -> dict[str, Profile]:
     tuned = fitter.tuned(start, training)
     if fitter.recipe.paper:
         return {"start": start, "words": tuned}
+    if _clause_rule_costs_much(fitter, tuned, training):
+        tuned = tuned.but(mixing="splices")
     return {"selection": tuned.but(mode="select"), "start": start, "words": tuned}
+
+
+def _clause_rule_costs_much(fitter: Fitter, tuned: Profile, training: Array) -> bool:
+    """Engines that err often within a clause have little grammar for the rule to protect, and much to mend."""
+    numbers, metric = np.flatnonzero(training).tolist(), fitter.recipe.metric
+    segments = [fitter.segments[number] for number in numbers]
+    loose, strict = (
+        both_statistics(
+            fitter.references, numbers, [text for text, _, _ in decode_texts(profile, segments, fitter.scorer)]
+        )
+        for profile in (tuned.but(mixing="splices"), tuned)
+    )
+    return gain_interval(metric, loose, strict, fitter.recipe.seed)[0] > _CLAUSE_RULE_WORTH
 
 
 def decode_texts(profile: Profile, segments: Sequence[Segment], scorer: Scorer | None) -> list[tuple[str, int, int]]:
