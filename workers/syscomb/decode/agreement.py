@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from syscomb.bits import lowest_bit
+from syscomb.bits import lowest_bit, mix
 from syscomb.jit import Array, Table, inner_kernel, kernel
 from syscomb.network.backbone import total_share
 from syscomb.network.confusion import Network
@@ -10,6 +10,7 @@ from syscomb.network.ngrams import Ngrams
 from syscomb.network.tables import ORDERS, SELECT
 
 CURVE_TERMS = 4
+_CACHED = 64  # sets of voters per order; a segment's n-grams have few different ones
 
 
 @inner_kernel
@@ -36,8 +37,9 @@ def expect_matches(
     """
     entries, own, last, link = ngrams.entries, ngrams.own, ngrams.last, network.link
     expected = np.zeros((len(bias), ORDERS), np.float32)
-    known = np.full(len(entries), -1.0, np.float32)
-    tallied, odds = np.zeros(ORDERS, np.int64), np.zeros(ORDERS)
+    # Odds multiply, so the innermost loop needs no exponential.
+    against = np.empty(len(bias), np.float32)
+    tallied, odds_against = np.zeros((ORDERS, _CACHED), np.int64), np.empty((ORDERS, _CACHED), np.float32)
     for segment in segments:
         tallied[:] = 0
         mine = rows[segment.first_row : segment.end_row]
@@ -48,26 +50,20 @@ def expect_matches(
             row = mine[lowest_bit(aligned)]
             aligned &= aligned - 1
             for token in range(row.first, row.end):
-                local, total_bias, voters = network.arcs[network.arc_of[token]].rows, 0.0, 0
+                against[token] = np.exp(-bias[token]) if bias[token] else 1
+                local, words_against, voters = network.arcs[network.arc_of[token]].rows, np.float32(1), 0
                 for order in range(min(ORDERS, token - row.first + 1)):
-                    total_bias += bias[token - order]
+                    words_against *= against[token - order]
                     if order < counted:
                         entry = last[token, order] if by_slot else own[token, order]
                         voters = entries[entry].rows | (local if by_slot else 0)
                     else:
-                        entry = 0
                         voters &= entries[own[token - order + counted - 1, counted - 1]].rows
                         voters &= local | ~segment.aligned
                     local &= link[token - order]
-                    if voters != entries[entry].rows or known[entry] < 0:
-                        if voters != tallied[order]:  # neighbouring n-grams mostly have the same voters
-                            tallied[order], odds[order] = (
-                                voters,
-                                _log_odds(curve, order, total_share(mine, voters, order)),
-                            )
-                        expected[token, order] = 1 / (1 + np.exp(np.float32(-odds[order] - total_bias)))
-                        if voters == entries[entry].rows:
-                            known[entry] = expected[token, order]
-                    else:
-                        expected[token, order] = known[entry]
+                    cell = mix(voters, 0) & (_CACHED - 1)
+                    if tallied[order, cell] != voters:
+                        tallied[order, cell] = voters
+                        odds_against[order, cell] = np.exp(-_log_odds(curve, order, total_share(mine, voters, order)))
+                    expected[token, order] = np.float32(1) / (np.float32(1) + odds_against[order, cell] * words_against)
     return expected

@@ -147,20 +147,23 @@ def _block_moved_meaning(gaps: Table, tokens: Table) -> None:
 @inner_kernel
 def _block_unproven_pairs(gaps: Table, tokens: Table, link: Array) -> None:
     """Two wordings in one clause may depend on each other, as a verb and its particle do."""
-    clause = 0
+    clause, common = 0, (_ALL_ROWS, _ALL_ROWS)  # per side, the rows that have all its wordings in the clause
     for index, gap in enumerate(gaps):
         if gap.backers[0] != gap.backers[1]:
             for side in range(2):
                 if gap.backers[side] == _ALL_ROWS:
                     gap.backers[side] = link[gap.token[side]]
             for side in range(2):
+                if common[side] & gap.backers[1 - side]:
+                    continue
                 for earlier in gaps[max(clause, index - _REACH) : index]:
                     if not earlier.backers[side] & gap.backers[1 - side]:
                         earlier.blocks[side] += 1
                         gap.blocks[side] -= 1
                         break
+            common = common[0] & gap.backers[0], common[1] & gap.backers[1]
         if not tokens[gap.token[0]].flags & (WORD | QUOTE | MARKUP):
-            clause = index + 1
+            clause, common = index + 1, (_ALL_ROWS, _ALL_ROWS)
 
 
 @inner_kernel

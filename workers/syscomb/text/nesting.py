@@ -40,9 +40,9 @@ def trace_nesting(scanned: Scanned) -> Array:
 
 @kernel
 def _trace(codes: Array, tokens: Table, token_starts: Array, spans: Array, shapes: Table) -> None:
-    stack = np.zeros((len(tokens) + 1, 3), np.int64)  # what closes the level, hash of the stack, its opening character
+    stack = np.empty((len(tokens) + 1, 3), np.int64)  # what closes the level, hash of the stack, its opening character
     tags = np.empty(len(tokens) + 1, np.int64)  # tags have their own stack: "<b>(</b>)" is sound
-    span = 0
+    stack[0] = span = 0
     for text in range(len(shapes)):
         shape = shapes[text]
         shape.tags_nest = shape.brackets_pair = shape.quotes_match = True
