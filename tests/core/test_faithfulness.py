@@ -200,14 +200,14 @@ def test_a_dropped_engine_speaks_to_meet_a_constraint():
 
 def test_a_mix_keeps_the_content_of_the_most_trusted_engine():
     outputs = {
-        "best": "Guests can borrow this lovely rowing boat from the lodge, and return them tomorow.",
+        "best": "Guests can borrow this lovely rowing boat from the lodge, and return it tomorow.",
         "a": "Visitors can borrow this lovely boat from the lodge, and restore it tomorrow.",
         "b": "Guests may borrow this lovely boat from the lodge, but return it tomorrow.",
         "c": "Guests can hire this lovely boat from the lodge, and return it today.",
     }
     assert combine(outputs).text == "Guests can borrow this lovely boat from the lodge, and return it tomorrow."
     profile = Profile(engines=dict.fromkeys("abc", Engine()) | {"best": Engine(agreement=(1.6,) * 4)})
-    assert Combiner(profile).combine(outputs).text == outputs["best"].replace("them tomorow", "it tomorrow")
+    assert Combiner(profile).combine(outputs).text == outputs["best"].replace("tomorow", "tomorrow")
 
 
 def test_votes_on_spacing_join_no_words():
@@ -263,3 +263,12 @@ def test_wordings_in_one_clause_are_mixed_if_an_engine_has_both():
     right = "The old ferry leaves the northern harbour every morning."
     outputs = [right.replace(*swap) for swap in [("old", "aged"), ("northern", "upper"), ("morning", "dawn")]]
     assert combine(outputs).text == right
+
+
+def test_an_engine_with_only_part_of_a_wording_proves_nothing():
+    outputs = [
+        *(f"Dann gebe ich zwei Löffel Zucker {particle}." for particle in ("hinzu", "dazu", "hinein")),
+        "Jetzt werde ich zwei Löffel Zucker hinzufügen.",
+        "Dann gebe und werde ich zwei Löffel Zucker hinzufügen.",
+    ]
+    assert combine(outputs).text in outputs

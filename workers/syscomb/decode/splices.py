@@ -1,26 +1,25 @@
 """Where the text may pass from one row to another without losing or repeating anything.
 
 Two rows are cut into gaps by the tokens that they share. A shared token is a splice point if both rows have said
-the same things by then: no content stands before it in one row and after it in the other. `by_clause`
-adds that within a clause, one row's wording may be followed by the other's only if some row has both.
+the same things by then: no content stands before it in one row and after it in the other.
 """
 
 import numpy as np
 
 from syscomb.bits import lowest_bit
+from syscomb.decode.clauses import block_unproven_pairs
 from syscomb.jit import Array, Record, Table, inner_kernel, kernel
 from syscomb.network.confusion import Network
 from syscomb.network.tables import SELECT, SENTENCE
-from syscomb.text.scanner import CONTENT, END, FAMILIAR, MARKUP, NO_GAP, POLITE, QUOTE, STOP, UNSPACED, WORD
+from syscomb.text.scanner import CONTENT, END, FAMILIAR, NO_GAP, POLITE, QUOTE, STOP, UNSPACED, WORD
 
 _REACH = 40  # shared tokens across which content is taken to have moved
 _FIRM = 2  # a run of shared tokens needs this weight: a lone "the" or comma may be shared by chance
-_ALL_ROWS = -1
 
 # Gap g lies before shared token g.
 _GAP = np.dtype(
     [
-        ("backers", "i8", 2),  # the rows that have each row's words in the gap: all, if it has none
+        ("backers", "i8", 2),  # the rows that word the gap as each row does; set by decode.clauses
         ("token", "i4", 2),  # the shared token, in each row
         ("loose", "i4", 2),  # content words in the gap that the other row lacks
         ("blocks", "i4", 2),  # change in the number of reasons not to leave each row at the shared token
@@ -53,7 +52,7 @@ def find_splices(segments: Table, rows: Table, tokens: Table, network: Network, 
                     _block_moved_words(gaps[:count], loose[0, :left], loose[1, :right])
                     _block_moved_meaning(gaps[:count], tokens)
                     if by_clause:
-                        _block_unproven_pairs(gaps[:count], tokens, network.link)
+                        block_unproven_pairs(gaps[:count], mine[first].first, mine[second].first, tokens, network)
                     _open_splices(gaps[:count], first, second, tokens, segment, splices)
     return splices
 
@@ -76,20 +75,15 @@ def _cut_gaps(
         row, partner = (one, second) if side == 0 else (other, first)
         left, left_flags = sizes, flags
         count = sizes = flags = before = 0
-        backers = _ALL_ROWS
         for token in range(row.first, row.end):
             flags |= tokens[token].flags
-            writers = arcs[arc_of[token]].rows
-            if writers >> partner & 1:
+            if arcs[arc_of[token]].rows >> partner & 1:
                 gap = gaps[count]
-                gap.backers[side], gap.token[side] = backers, token
-                gap.loose[side], gap.blocks[side] = sizes - before, 0
-                count, before, backers = count + 1, sizes, _ALL_ROWS
-            elif tokens[token].flags & WORD:
-                backers &= writers
-                if tokens[token].flags & CONTENT:
-                    loose[side, sizes].stem, loose[side, sizes].gap = tokens[token].stem, count
-                    sizes += 1
+                gap.token[side], gap.loose[side], gap.blocks[side] = token, sizes - before, 0
+                count, before = count + 1, sizes
+            elif tokens[token].flags & CONTENT:
+                loose[side, sizes].stem, loose[side, sizes].gap = tokens[token].stem, count
+                sizes += 1
     return count, left, sizes, not ((flags ^ left_flags) & FAMILIAR and (flags | left_flags) & POLITE)
 
 
@@ -142,28 +136,6 @@ def _block_moved_meaning(gaps: Table, tokens: Table) -> None:
                     _block(gaps, index, other)
                     break
                 other += step
-
-
-@inner_kernel
-def _block_unproven_pairs(gaps: Table, tokens: Table, link: Array) -> None:
-    """Two wordings in one clause may depend on each other, as a verb and its particle do."""
-    clause, common = 0, (_ALL_ROWS, _ALL_ROWS)  # per side, the rows that have all its wordings in the clause
-    for index, gap in enumerate(gaps):
-        if gap.backers[0] != gap.backers[1]:
-            for side in range(2):
-                if gap.backers[side] == _ALL_ROWS:
-                    gap.backers[side] = link[gap.token[side]]
-            for side in range(2):
-                if common[side] & gap.backers[1 - side]:
-                    continue
-                for earlier in gaps[max(clause, index - _REACH) : index]:
-                    if not earlier.backers[side] & gap.backers[1 - side]:
-                        earlier.blocks[side] += 1
-                        gap.blocks[side] -= 1
-                        break
-            common = common[0] & gap.backers[0], common[1] & gap.backers[1]
-        if not tokens[gap.token[0]].flags & (WORD | QUOTE | MARKUP):
-            clause, common = index + 1, (_ALL_ROWS, _ALL_ROWS)
 
 
 @inner_kernel
