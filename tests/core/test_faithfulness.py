@@ -200,12 +200,12 @@ def test_a_dropped_engine_speaks_to_meet_a_constraint():
 
 def test_a_mix_keeps_the_content_of_the_most_trusted_engine():
     outputs = {
-        "best": "Guests can borrow this lovely rowing boat from the lodge, and return it tomorow.",
-        "a": "Visitors can borrow this lovely boat from the lodge, and restore it tomorrow.",
-        "b": "Guests may borrow this lovely boat from the lodge, but return it tomorrow.",
-        "c": "Guests can hire this lovely boat from the lodge, and return it today.",
+        "best": "Guests can borrow this lovely rowing boat from the lodge, and return it tomorow, if it stays dry.",
+        "a": "Visitors can borrow this lovely boat from the lodge, and return it tomorrow, if it keeps dry.",
+        "b": "Guests may borrow this lovely boat from the lodge, and return it tomorrow, if it stays fine.",
+        "c": "Guests can hire this lovely boat from the lodge, and return it tomorrow, if it remains dry.",
     }
-    assert combine(outputs).text == "Guests can borrow this lovely boat from the lodge, and return it tomorrow."
+    assert combine(outputs).text == outputs["c"].replace("hire", "borrow").replace("remains", "stays")
     profile = Profile(engines=dict.fromkeys("abc", Engine()) | {"best": Engine(agreement=(1.6,) * 4)})
     assert Combiner(profile).combine(outputs).text == outputs["best"].replace("tomorow", "tomorrow")
 
