@@ -26,8 +26,9 @@ def make_profiles(folder):
     train_case_model(((line, None) for line in text), folder / "case")
     plain = Profile(engines=dict.fromkeys(ENGINES, Engine()))
     lm = LanguageModel(**dict(describe_file(folder / "lm.arpa")), weight=0.1)
+    # The made-up engines write about 0.9 of their source, so this ratio lies well above what they reach unaided.
     full = plain.but(
-        language_models=(lm,), case_model=describe_file(folder / "case"), length_ratio=0.9, adapt_length=True
+        language_models=(lm,), case_model=describe_file(folder / "case"), length_ratio=0.94, adapt_length=True
     )
     save_profile(plain, folder / "plain.json")
     save_profile(full, folder / "full.json")
