@@ -68,11 +68,9 @@ def tune(
     held_out = {"best engine alone": fitter.alone[fitter.best_engine]}
     for fold in range(FOLDS):
         report("Validating", fold, FOLDS + 1)
-        numbers = np.flatnonzero(folds == fold).tolist()
         for kind, profile in _kinds(fitter, folds != fold).items():
-            texts = [text for text, _, _ in decode_texts(profile, [segments[number] for number in numbers], scorer)]
             statistics = held_out.setdefault(kind, np.zeros_like(fitter.alone[fitter.best_engine]))
-            statistics[numbers] = both_statistics(references, numbers, texts)
+            statistics[folds == fold] = _decoded_statistics(fitter, profile, folds == fold)
 
     report("Fitting", FOLDS, FOLDS + 1)
     validated = {kind: float(named_score(recipe.metric, own.sum(axis=0))) for kind, own in held_out.items()}
@@ -108,15 +106,16 @@ def _kinds(fitter: Fitter, training: Array) -> dict[str, Profile]:
 
 def _clause_rule_costs_much(fitter: Fitter, tuned: Profile, training: Array) -> bool:
     """Engines that err often within a clause have little grammar for the rule to protect, and much to mend."""
-    numbers, metric = np.flatnonzero(training).tolist(), fitter.recipe.metric
-    segments = [fitter.segments[number] for number in numbers]
-    loose, strict = (
-        both_statistics(
-            fitter.references, numbers, [text for text, _, _ in decode_texts(profile, segments, fitter.scorer)]
-        )
-        for profile in (tuned.but(mixing="splices"), tuned)
-    )
-    return gain_interval(metric, loose, strict, fitter.recipe.seed)[0] > _CLAUSE_RULE_WORTH
+    loose = _decoded_statistics(fitter, tuned.but(mixing="splices"), training)
+    strict = _decoded_statistics(fitter, tuned, training)
+    return gain_interval(fitter.recipe.metric, loose, strict, fitter.recipe.seed)[0] > _CLAUSE_RULE_WORTH
+
+
+def _decoded_statistics(fitter: Fitter, profile: Profile, part: Array) -> Array:
+    """[segments, statistics] of the profile's results. part: a mask over the segments."""
+    numbers = np.flatnonzero(part).tolist()
+    decoded = decode_texts(profile, [fitter.segments[number] for number in numbers], fitter.scorer)
+    return both_statistics(fitter.references, numbers, [text for text, _, _ in decoded])
 
 
 def decode_texts(profile: Profile, segments: Sequence[Segment], scorer: Scorer | None) -> list[tuple[str, int, int]]:
