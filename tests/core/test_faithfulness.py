@@ -205,7 +205,8 @@ def test_a_mix_keeps_the_content_of_the_most_trusted_engine():
         "b": "Guests may borrow this lovely boat from the lodge, and return it tomorrow, if it stays fine.",
         "c": "Guests can hire this lovely boat from the lodge, and return it tomorrow, if it remains dry.",
     }
-    assert combine(outputs).text == outputs["c"].replace("hire", "borrow").replace("remains", "stays")
+    by_majority = "Guests can borrow this lovely boat from the lodge, and return it tomorrow, if it stays dry."
+    assert combine(outputs).text == by_majority
     profile = Profile(engines=dict.fromkeys("abc", Engine()) | {"best": Engine(agreement=(1.6,) * 4)})
     assert Combiner(profile).combine(outputs).text == outputs["best"].replace("tomorow", "tomorrow")
 
