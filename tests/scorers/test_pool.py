@@ -232,6 +232,14 @@ def test_a_port_in_use_is_one_line(model, pool):
     assert f"cannot listen on {pool.address}" in line
 
 
+def test_ngrams_get_the_scores_of_a_local_model_and_are_counted(model, pool):
+    ngrams, before = [" ".join(sentence.split()[:3]) for sentence in SENTENCES], metric(pool, "sentences_total")
+    with closing(model.open(pool.address)) as scorer:
+        scores = scorer.score(model.name, ngrams, ngrams=True)
+    np.testing.assert_array_equal(scores, model.open().score(model.name, ngrams, ngrams=True))
+    assert metric(pool, "sentences_total") - before == len(ngrams)
+
+
 def test_probes_and_metrics_then_sigterm_with_a_stuck_process(model):
     with running_pool(model.path, "--processes", 1) as pool, closing(model.open(pool.address)) as scorer:
         model.check(scorer)

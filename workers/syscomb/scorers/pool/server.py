@@ -193,7 +193,8 @@ class Pool:
         self._observer.restarted()
 
     def _reply(self, request: _Request, status: bytes, payload: bytes) -> None:
-        sentences = request.sentences.count(b"\n") + 1 if status == OK and request.fingerprint in self._models else 0
+        is_scored = status == OK and request.fingerprint.removesuffix(NGRAMS.encode()) in self._models
+        sentences = request.sentences.count(b"\n") + 1 if is_scored else 0
         self._observer.answered(status, sentences, time.monotonic() - request.received)
         self._socket.send_multipart([request.client, VERSION, request.id, status, payload])
 
