@@ -34,7 +34,7 @@ class _Compilation(event.Listener):
 
     def on_start(self, _: event.Event) -> None:
         if not self.told and sys.stderr and sys.stderr.isatty():
-            print("syscomb: compiling kernels; this takes about half a minute, once", file=sys.stderr)
+            print("syscomb: compiling kernels; this takes about a minute, once", file=sys.stderr)
         if not self.depth:
             self.was_collecting = gc.isenabled()
             gc.disable()
