@@ -63,12 +63,14 @@ class Half:
         """By tuning's statistics, which equal sacreBLEU's and take a tenth of the time."""
         return float(bleu(self.by_segment.bleu(range(len(texts)), texts).sum(axis=0)))
 
-    def gain_draws(self, texts: Sequence[str], baseline: Sequence[str], seed: int = 0) -> np.ndarray:
-        """The gain in BLEU, and then the gain on each of 1,000 resamples of the segments."""
+    def bleu_draws(self, texts: Sequence[str], seed: int = 0) -> np.ndarray:
+        """BLEU, and then BLEU on each of 1,000 resamples of the segments, which the seed alone decides."""
         count, random = len(texts), np.random.default_rng(seed)
         draws = np.vstack([np.ones(count), random.multinomial(count, np.full(count, 1 / count), 1000)])
-        ours, theirs = (bleu(draws @ self.by_segment.bleu(range(count), each)) for each in (texts, baseline))
-        return ours - theirs
+        return bleu(draws @ self.by_segment.bleu(range(count), texts))
+
+    def gain_draws(self, texts: Sequence[str], baseline: Sequence[str], seed: int = 0) -> np.ndarray:
+        return self.bleu_draws(texts, seed) - self.bleu_draws(baseline, seed)
 
     def chrf(self, texts: Sequence[str]) -> float:
         return CHRF().corpus_score(texts, self.references).score
@@ -161,10 +163,10 @@ def print_row(*cells: object, header: bool = False) -> None:
         print("|---" * len(cells) + "|")
 
 
-def with_interval(draws: np.ndarray) -> str:
-    """Of `Half.gain_draws`."""
-    low, high = np.percentile(draws[1:], [2.5, 97.5])
-    return f"{draws[0]:+.2f} ({low:+.1f} to {high:+.1f})"
+def with_interval(draws: np.ndarray, form: str = "") -> str:
+    """draws: a figure, and then its value on each resample. Without a format, it is a gain in BLEU."""
+    low, high = (format(end, form or "+.1f") for end in np.nanpercentile(draws[1:], [2.5, 97.5]))
+    return f"{draws[0]:{form or '+.2f'}} ({low} to {high})"
 
 
 def fastchrf_mbr(half: Half) -> list[str]:

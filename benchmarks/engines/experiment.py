@@ -8,6 +8,7 @@ from itertools import combinations
 from statistics import mean
 
 from benchmarks.engines.setup import Bench, bleu, print_table, reference_files, repeated
+from benchmarks.suites import load_half, with_interval
 from syscomb.engines.recipes import RECIPES
 from syscomb.engines.translator import CASE_FILE
 from syscomb.text.files import read_lines
@@ -18,6 +19,8 @@ from syscomb.tuning.statistics import References
 SYSTEMS = {
     "news": (["news"], []),
     "mixed": (["news", "mixed"], []),
+    "free-news": (["news"], ["--mixing=free"]),
+    "free-mixed": (["news", "mixed"], ["--mixing=free"]),
     "paper-news": (["news"], ["--paper"]),
     "paper-mixed": (["news", "mixed"], ["--paper"]),
 }
@@ -67,7 +70,9 @@ def main():
     engines = engine_rows(bench)
     print_table(["Engine", "Cased BLEU", "Uncased", "Sentences/s", "MB"], engines)
     print_likeness(bench)
-    best_cased, best_uncased = (max(row[column] for row in engines) for column in (1, 2))
+    half = load_half(bench.sets["test"])
+    best = half.bleu_draws(bench.best_texts(max(engines, key=lambda row: row[1])[0]))
+    best_uncased = max(row[2] for row in engines)
 
     parallel = bench.made(bench.work / "parallel.arpa", "lm", "train", *bench.targets, "--order=3")
     case = bench.models / "shared" / CASE_FILE  # the engines' own, so that no gain comes from a better one
@@ -82,10 +87,9 @@ def main():
             texts = list(
                 read_lines(bench.made(output, "combine", *test, "--profile", profile, f"--{length}", "--jobs=1"))
             )
-            cased, uncased = (bleu(texts, bench.sets["test"], lowercase) for lowercase in (False, True))
-            rows.append(
-                [name, length, cased, f"{cased / best_cased - 1:+.1%}", uncased, f"{uncased / best_uncased - 1:+.1%}"]
-            )
+            cased, uncased = half.bleu_draws(texts), bleu(texts, bench.sets["test"], lowercase=True)
+            gains = with_interval(cased / best - 1, "+.1%"), f"{uncased / best_uncased - 1:+.1%}"
+            rows.append([name, length, cased[0], gains[0], uncased, gains[1]])
     print_table(
         ["Combination", "Length", "Cased BLEU", "Over the best engine", "Uncased", "Over the best engine"], rows
     )

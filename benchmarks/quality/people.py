@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.quality.kept_vectors import add_encoder_arguments, kept_encoder
-from benchmarks.quality.rated import RatedHalf, load_rated, with_interval
-from benchmarks.suites import Suite, fastchrf_mbr, parse_suites, print_row, unisson_vote
+from benchmarks.quality.rated import RatedHalf, load_rated
+from benchmarks.suites import Suite, fastchrf_mbr, parse_suites, print_row, unisson_vote, with_interval
 from syscomb import Segment
 from syscomb.profile import Profile
 from syscomb.scorers.contract import Nameplate, Scorer
@@ -160,7 +160,7 @@ def main() -> None:
         return np.array([own / totals[against][key] - 1 for key, own in totals[name].items()])
 
     def mean(changes: np.ndarray) -> str:
-        return with_interval(changes[:, 0].mean(), changes[:, 1:].mean(axis=0), "+")
+        return with_interval(changes.mean(axis=0), "+.1%")
 
     print_row("Selector", "Mean (95% interval)", *(suite.name for suite in suites), header=True)
     for name in [name for name in totals if name != BASELINE]:

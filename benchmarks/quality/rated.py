@@ -68,8 +68,3 @@ def load_rated(folder: Path) -> RatedHalf:
     errors = 100 * is_esa - table("human")
     estimates = table("xcomet") if (folder / "xcomet").is_dir() else None
     return RatedHalf(half, list(read_lines(folder / "docs.txt")), errors, errors >= (25 if is_esa else 5), estimates)
-
-
-def with_interval(value: float, resampled: np.ndarray, sign: str = "") -> str:
-    low, high = np.nanpercentile(resampled, [2.5, 97.5])
-    return f"{value:{sign}.1%} ({low:{sign}.1%} to {high:{sign}.1%})"

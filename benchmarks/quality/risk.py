@@ -10,8 +10,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.quality.kept_vectors import add_encoder_arguments, kept_encoder
-from benchmarks.quality.rated import RatedHalf, load_rated, with_interval
-from benchmarks.suites import parse_suites, print_row
+from benchmarks.quality.rated import RatedHalf, load_rated
+from benchmarks.suites import parse_suites, print_row, with_interval
 from syscomb.combiner.decoder import Decoder
 from syscomb.finish.risk import risk_of, signs_of_risk
 from syscomb.profile import Profile
@@ -85,7 +85,7 @@ def main() -> None:
         everything.append(np.column_stack([risks, major]))
         print_row(suite.name, *(f"{each:.0%}" for each in (major.mean(), risks.mean(), *np.array(shares[-1])[:, 0])))
     risks, major = np.concatenate(everything).T
-    means = (with_interval(each[0], each[1:]) for each in np.mean(shares, axis=0))
+    means = (with_interval(each, ".1%") for each in np.mean(shares, axis=0))
     print_row("Mean", f"{major.mean():.0%}", f"{risks.mean():.0%}", *means)
     print()
     print_row("Risk", "Results", "Major errors", header=True)
