@@ -145,6 +145,16 @@ def test_tune_then_combine_then_score(tmp_path):
     assert "p=0.00" in combined
 
 
+@pytest.mark.parametrize(("mixing", "in_search"), [("free", True), ("splices", False)])
+def test_a_language_model_guides_the_search_only_with_free_mixing(tmp_path, mixing, in_search):
+    engines = write_corpus(tmp_path, *noisy_corpus({"a": 0.2, "b": 0.25, "c": 0.3}, 40))
+    reference, model, saved = (tmp_path / name for name in ("reference.ref", "model.arpa", "p.json"))
+    run_syscomb("lm", "train", reference, "--order=3", "-o", model)
+    run_syscomb("tune", *engines, "--ref", reference, "--lm", model, "--mixing", mixing, "-o", saved)
+    profile = load_profile(saved)
+    assert (profile.mixing, profile.language_models[0].in_search) == (mixing, in_search)
+
+
 def test_explain_draws_text_as_text(tmp_path):
     nasty = "<script>alert(1)</script> [red]\x1b[2J"
     engines = write(

@@ -13,10 +13,10 @@ from syscomb.lm.estimator import LmSettings, train_lm
 from syscomb.models import describe_file, open_models
 from syscomb.profile import LanguageModel, Profile
 from syscomb.text.tokens import lm_sentences
-from syscomb.tuning import metrics
+from syscomb.tuning import metrics, weight_search
 from syscomb.tuning.calibration import _Problem
 from syscomb.tuning.examples import collect_examples
-from syscomb.tuning.fitting import Recipe
+from syscomb.tuning.fitting import Fitter, Recipe
 from syscomb.tuning.lm_check import vocabulary_warnings
 from syscomb.tuning.nbest import NBestLists
 from syscomb.tuning.powell import line_search, powell
@@ -186,3 +186,19 @@ def test_an_audit_finds_the_copy_and_the_engine_that_matters():
 def test_the_rule_on_clauses_is_lifted_only_for_engines_that_err_often(error_rate, mixing):
     profile, _ = tuned(*noisy_corpus(dict.fromkeys("abcde", error_rate), 80))
     assert profile.mixing == mixing
+
+
+@pytest.mark.parametrize(("mixing", "goes_further"), [("free", True), ("splices", False)])
+def test_weights_go_further_from_their_start_with_free_mixing(monkeypatch, mixing, goes_further):
+    segments, references = noisy_corpus(RATES, 60)
+    base, everything = with_engines(Profile(mixing=mixing), segments), np.ones(len(segments), bool)
+    fitter = Fitter(base, segments, References([[text] for text in references]), Recipe(), None)
+    start = fitter.start(everything)
+
+    def distance():
+        moved = fitter.tuned(start, everything).weights
+        return sum(abs(value - getattr(start.weights, name)) for name, value in moved if name != "words")
+
+    with_slack = distance()
+    monkeypatch.setattr(weight_search, "_FREE_SLACK", 1.0)
+    assert (with_slack > 2 * distance()) == goes_further

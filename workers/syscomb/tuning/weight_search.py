@@ -37,6 +37,7 @@ _PULL = 1.0
 _LENGTH_PULL = 0.02
 _ENGINE_PULL = 10.0
 _LM_PULL = 0.3
+_FREE_SLACK = 10.0  # the start suits the splice rules, so without them the named weights and LMs must go further
 _POWELL_REACH = 0.5
 _MOST_SPLICE_WEIGHT = -0.05  # a change of engine must earn something
 
@@ -71,7 +72,8 @@ class WeightSearch:
         """With `votes_only`, the named weights but the word count stay as they are."""
         engines, lms = len(self._profile.engines), 2 * len(self._profile.language_models)
         start = np.array([*self._analyser.weights[: len(NAMES)], self._mean_votes(), *np.zeros(engines + lms)])
-        pull = np.repeat([_PULL, _PULL, _ENGINE_PULL, _LM_PULL], [len(NAMES), 1, engines, lms])
+        slack = _FREE_SLACK if self._profile.mixing == "free" else 1.0
+        pull = np.repeat([_PULL / slack, _ENGINE_PULL, _LM_PULL / slack], [len(NAMES) + 1, engines, lms])
         pull[_WORDS] = _LENGTH_PULL
         pull *= 1000 / len(self._numbers)
         most = np.full(len(start), np.inf)
