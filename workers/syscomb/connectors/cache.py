@@ -3,7 +3,9 @@
 import hashlib
 import json
 import logging
+import os
 import sqlite3
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,6 +16,15 @@ _log = logging.getLogger(__name__)
 FILE_NAME = "outputs.sqlite"
 _VERSION = 1
 _as_json = json.JSONEncoder(sort_keys=True).encode
+
+
+def default_folder() -> Path:
+    """The user's cache folder. XDG says to ignore a relative path."""
+    if (named := Path(os.environ.get("XDG_CACHE_HOME", ""))).is_absolute():
+        return named / "syscomb"
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local"), "syscomb")
+    return Path(os.path.expanduser("~/Library/Caches" if sys.platform == "darwin" else "~/.cache"), "syscomb")
 
 
 def cache_key(*parts: object) -> bytes:

@@ -9,7 +9,16 @@ from time import monotonic
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_random_exponential
 
 from syscomb.connectors.cache import OutputCache, cache_key
-from syscomb.connectors.contract import Answer, BatchError, Connector, CrashError, EngineError, PassingError, Wish
+from syscomb.connectors.contract import (
+    Answer,
+    BatchError,
+    Connector,
+    CrashError,
+    EngineError,
+    LockedOutError,
+    PassingError,
+    Wish,
+)
 from syscomb.connectors.pace import Pace
 
 BACK_OFF = wait_random_exponential(multiplier=1, min=0.25, max=30)  # seconds
@@ -28,6 +37,12 @@ class Usage:
     failures: int = 0  # texts without a translation
     first_error: str | None = None
     was_left_out: bool = False  # for a while, because of its key, its quota or many failures
+    was_locked_out: bool = False  # by its key, its quota or its address
+
+    @property
+    def failed(self) -> bool:
+        """Whether it failed for the whole run: it was locked out, or was asked and gave no translation."""
+        return self.was_locked_out or (self.failures > 0 and not self.texts and not self.cached)
 
 
 class Channel:
@@ -79,6 +94,7 @@ class Channel:
             self.usage.failures += 1
             self.usage.first_error = self.usage.first_error or str(answer)
             self.usage.was_left_out |= self.pace.refusal() is not None
+            self.usage.was_locked_out |= isinstance(answer, LockedOutError)
         future.set_result(answer)
 
     def _withdraw(self, wish: Wish, text: str, future: asyncio.Future[Answer]) -> None:
