@@ -45,10 +45,10 @@ class AndroidFile(CatalogueFile[Element]):
                 xml.remove(item)
 
     def _scan(self) -> Iterator[tuple[Unit, Element]]:
-        for resource in self._root.iterchildren("string", "string-array", "plurals"):
+        for resource in filter(_has_text, self._root.iterchildren("*")):
             name = resource.get("name", "") + (f"@{product}" if (product := resource.get("product")) else "")
             note = "\n".join(each.text.strip() for each in _comments(resource) if NOTE_MARK not in each.text)
-            items = [resource] if resource.tag == "string" else resource.findall("item")
+            items = [resource] if resource.tag in ("string", "item") else resource.findall("item")
             for number, item in enumerate(items):
                 text, limit = _text(item), _LIMIT.search(note)
                 locked = "false" in (resource.get("translatable"), item.get("translatable"))
@@ -61,6 +61,7 @@ class AndroidFile(CatalogueFile[Element]):
                         sample=self._samples.get(item),
                         limit=int(limit[1]) + len("".join(re.findall(_TAG, text))) if limit else None,
                         protect=(_UNTRANSLATABLE,) if "<xliff:g" in text else (),
+                        flagged=any(NOTE_MARK in each.text for each in _comments(item)),
                     ),
                     item,
                 )
@@ -72,15 +73,34 @@ class AndroidFile(CatalogueFile[Element]):
         elif not xml.set_inline_text(place, _escape(text, names), names):
             xml.set_inline_text(place, _escape(text, set()), set())
             fault = f"{fault} The tags were not well-formed, and stand as text.".strip()
-        for comment in _comments(place):
-            if NOTE_MARK in comment.text:
-                xml.remove(comment)
+        _flag(place, fault)
+
+    def _keep(self, place: Element, earlier: Self, theirs: Element, fault: str) -> Element:
+        kept = xml.replace(place, theirs)
+        kept.tag = place.tag
+        for name in ("name", "quantity", "product", "type"):
+            if name not in place.attrib:
+                kept.attrib.pop(name, None)
+        kept.attrib.update(place.attrib)
+        _copy_comments(theirs, kept)
+        if kept.getparent() is not self._root and theirs.getparent() is not earlier._root:
+            _copy_comments(theirs.getparent(), kept.getparent())
         if fault:
-            xml.add_before(place, etree.Comment(re.sub("-(?=-)", "- ", xml.legal(f" {NOTE_MARK}{fault} "))))
+            _flag(kept, fault)
+        return kept
+
+    def keep_header(self, earlier: Self) -> None:
+        """Its attributes, such as tools:locale, and its resources that are no text."""
+        self._root.attrib.update(earlier._root.attrib)
+        own = {(each.tag, each.get("name")): each for each in self._root.iterchildren("*")}
+        for theirs in earlier._root.iterchildren("*"):
+            if theirs.get("name") and not _has_text(theirs):
+                mine = own.get((theirs.tag, theirs.get("name")))
+                xml.add_copy(self._root, theirs) if mine is None else xml.replace(mine, theirs)
 
     def _adopt(self, other: Self, place: Element) -> None:
-        if place.tag == "string":
-            xml.add_copy(self._root, place)
+        if place.getparent() is other._root:
+            _copy_comments(place, xml.add_copy(self._root, place))
             return
         theirs = place.getparent()
         if (key := (theirs.tag, theirs.get("name"))) not in self._groups:
@@ -89,6 +109,25 @@ class AndroidFile(CatalogueFile[Element]):
 
     def dump(self) -> bytes:
         return xml.dump_xml(self._root, self._data)
+
+
+def _has_text(resource: Element) -> bool:
+    return (resource.get("type") if resource.tag == "item" else resource.tag) in ("string", "string-array", "plurals")
+
+
+def _flag(element: Element, fault: str) -> None:
+    for comment in _comments(element):
+        if NOTE_MARK in comment.text:
+            xml.remove(comment)
+    if fault:
+        xml.add_before(element, etree.Comment(re.sub("-(?=-)", "- ", xml.legal(f" {NOTE_MARK}{fault} "))))
+
+
+def _copy_comments(original: Element, element: Element) -> None:
+    own = {comment.text for comment in _comments(element)}
+    for comment in _comments(original):
+        if comment.text not in own:
+            xml.add_before(element, deepcopy(comment))
 
 
 def _comments(element: Element) -> list[Element]:

@@ -13,9 +13,10 @@ class ArbFile(JsonFile):
         super()._load(data)
         if not isinstance(self._top, dict):
             raise self._refusal("is not ARB, which is one JSON object; check the file")
+        self._locale = language_or_none(self._top.get("@@locale"))
 
     def declared(self) -> Languages:
-        return Languages(language_or_none(self._top.get("@@locale")))
+        return Languages(self._locale)
 
     def retarget(self, language: str) -> None:
         self._top = {"@@locale": None, **self._top} if "@@locale" not in self._top else self._top
@@ -36,6 +37,21 @@ class ArbFile(JsonFile):
         self._about(place).pop(_FLAG, None)
         if fault:
             self._top[f"@{place[0]}"] = self._about(place) | {_FLAG: NOTE_MARK + fault}
+
+    def _keep(self, place: Keys, earlier: Self, theirs: Keys, fault: str) -> Keys:
+        own = {name: value for name, value in self._about(place).items() if name != _FLAG}
+        added = {name: value for name, value in earlier._about(theirs).items() if name not in own}
+        if about := own | added | ({_FLAG: NOTE_MARK + fault} if fault else {}):
+            self._top[f"@{place[0]}"] = about
+        return super()._keep(place, earlier, theirs, fault)
+
+    def _is_flagged(self, keys: Keys) -> bool:
+        return _FLAG in self._about(keys)
+
+    def _keep_extra(self, earlier: Self, place: Keys) -> None:
+        super()._keep_extra(earlier, place)
+        if about := earlier._about(place):
+            self._top.setdefault(f"@{place[0]}", about)
 
     def _adopt(self, other: Self, place: Keys) -> None:
         super()._adopt(other, place)

@@ -33,6 +33,16 @@ class Assignment(NamedTuple):
     tasks: Sequence[Task]
     segments: Sequence[Segment]
 
+    @property
+    def notes(self) -> dict[str, str]:
+        """After `fill`, the fault of each marked unit, by id."""
+        return self.catalogue.notes
+
+    @property
+    def untranslated(self) -> set[str]:
+        """After `fill`, the ids that have no usable translation."""
+        return self.catalogue.untranslated
+
     def fill(self, results: Iterable[Result]) -> bytes:
         """The file, with a result for each segment."""
         from syscomb.formats.icu import assemble
@@ -43,7 +53,10 @@ class Assignment(NamedTuple):
             texts = [result.text for result in own]
             text = assemble(outline, texts) if outline else texts[0]
             fault = "; ".join(dict.fromkeys(filter(None, map(fault_note, own))))
-            self.catalogue.put(unit.id, text if all(map(str.strip, texts)) else fallback, fault)
+            if not all(map(str.strip, texts)):
+                text = fallback
+                self.untranslated.add(unit.id)
+            self.catalogue.put(unit.id, text, fault)
         next(following, None)  # lets the steps before this one finish
         return self.catalogue.dump()
 
@@ -60,7 +73,8 @@ def file_options(given: Options, declared: Languages) -> Options:
 
 def styled_like(options: Options, units: Sequence[Unit]) -> Options:
     """What is translated already sets the style for the rest."""
-    texts = [unit.text for unit in units if unit.state != "open" and unit.source is not None and unit.text]
+    settled = [unit for unit in units if unit.state != "open" and unit.source is not None and not unit.flagged]
+    texts = [unit.text for unit in settled if unit.text]
     if options.style or not texts or any(unit.document for unit in units):
         return options
     from syscomb.text.languages import language

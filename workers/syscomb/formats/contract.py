@@ -3,14 +3,14 @@
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
 from syscomb.errors import SyscombError
 from syscomb.formats.plurals import NumberSample
-from syscomb.text.language_tags import normal_tag
+from syscomb.text.language_tags import from_posix, normal_tag
 
 NOTE_MARK = "syscomb: "  # starts our notes in a file, so that a later run can replace them
 
@@ -30,6 +30,7 @@ class Unit(NamedTuple):
     limit: int | None = None  # characters
     protect: tuple[str, ...] = ()  # patterns for the format's own codes
     document: str | None = None  # if the file holds several
+    flagged: bool = False  # its translation awaits review
 
     @property
     def original(self) -> str:
@@ -47,9 +48,12 @@ class CatalogueFile(ABC, Generic[Place]):
 
     binary = False
     verbatim = False  # set on an engine's own copy, in which a text stands even if it would break a program
+    prepared: Languages | None = None  # what it declared before it was made ready for another language
 
     def __init__(self, data: bytes, path: Path, wanted: Languages) -> None:
         self.path, self.wanted = path, wanted
+        self.notes: dict[str, str] = {}  # by id, the fault of each unit that was put or kept with one
+        self.untranslated: set[str] = set()  # the ids that were put for lack of a usable translation
         self._load(data)
 
     @abstractmethod
@@ -64,6 +68,10 @@ class CatalogueFile(ABC, Generic[Place]):
         """Store a translation. With a fault, flag it in the format's own way."""
 
     @abstractmethod
+    def _keep(self, place: Place, earlier: Self, theirs: Place, fault: str) -> Place:
+        """Copy a translation with all that belongs to it, and say where it is now."""
+
+    @abstractmethod
     def _adopt(self, other: Self, place: Place) -> None:
         """Add an entry of another file."""
 
@@ -74,6 +82,15 @@ class CatalogueFile(ABC, Generic[Place]):
     def declared(self) -> Languages:
         """The languages that the file names."""
         return Languages()
+
+    def text_languages(self) -> list[str]:
+        """Those that the file names for its translations or, in a file of one language, for its text."""
+        source, target = self.declared()
+        is_bilingual = any(unit.source is not None for unit, _ in self._scan())
+        return [language] if (language := target if is_bilingual else source) else []
+
+    def keep_header(self, earlier: Self) -> None:
+        """Take what belongs to an existing target as a whole. It comes before `retarget`."""
 
     def retarget(self, language: str) -> None:
         """Name the target language, and make room for its plural forms. It comes before any use of the units."""
@@ -96,7 +113,40 @@ class CatalogueFile(ABC, Generic[Place]):
         return self.units()
 
     def put(self, unit_id: str, text: str, fault: str = "") -> None:
-        self._put(self._found[unit_id][1], text, " ".join(fault.split()))
+        self._put(self._found[unit_id][1], text, self._noted(unit_id, fault))
+
+    def keep(self, unit_id: str, earlier: Self, earlier_id: str, fault: str = "") -> None:
+        """Take a translation as it stands in an existing target. With a fault, flag it for review."""
+        (unit, place), (theirs, their_place) = self._found[unit_id], earlier._found[earlier_id]
+        place = self._keep(place, earlier, their_place, self._noted(unit_id, fault))
+        unit = unit._replace(text=theirs.text, source=unit.original, flagged=theirs.flagged or bool(fault))
+        self._found[unit_id] = unit._replace(state="locked" if unit.state == "locked" else "translated"), place
+
+    def keep_extra(self, earlier: Self, ids: Iterable[str]) -> None:
+        """Carry over units that only an existing target has. It comes last before `dump`."""
+        wanted = set(ids)
+        for key, (_, place) in earlier._found.items():
+            if key in wanted:
+                self._keep_extra(earlier, place)
+
+    def _keep_extra(self, earlier: Self, place: Place) -> None:
+        self._adopt(earlier, place)
+
+    def retire(self, earlier: Self, ids: Iterable[str]) -> None:
+        """Treat an existing target's units whose source is gone as the format's own tools do. Most drop them."""
+
+    def reopen(self, ids: Iterable[str]) -> None:
+        """Have units translated again, unless they are locked."""
+        for key in ids:
+            unit, place = self._found[key]
+            if unit.state == "translated":
+                self._found[key] = unit._replace(state="open"), place
+
+    def _noted(self, unit_id: str, fault: str) -> str:
+        self.notes.pop(unit_id, None)
+        if fault := " ".join(fault.split()):
+            self.notes[unit_id] = fault
+        return fault
 
     def texts(self) -> dict[str, str]:
         """By id, what an engine's file says."""
@@ -125,6 +175,6 @@ class CatalogueFile(ABC, Generic[Place]):
 def language_or_none(tag: object) -> str | None:
     """Files hold all manner of things where a language belongs."""
     try:
-        return normal_tag("a language", tag)
+        return normal_tag("a language", from_posix(tag) if isinstance(tag, str) else tag)
     except SyscombError:
         return None

@@ -92,11 +92,15 @@ class JsonFile(CatalogueFile[Keys]):
                     context=self._description(keys),
                     sample=self._samples.get(keys),
                     protect=(_CODES,) if re.search(_CODES, node) else (),
+                    flagged=self._is_flagged(keys),
                 )
                 yield unit, keys
 
     def _description(self, keys: Keys) -> str:
         return str(self._at(keys[:-1]).get("description", "")) if self._described else ""
+
+    def _is_flagged(self, keys: Keys) -> bool:
+        return False
 
     def _at(self, keys: Keys) -> Any:
         node = self._top
@@ -107,6 +111,42 @@ class JsonFile(CatalogueFile[Keys]):
     def _put(self, place: Keys, text: str, fault: str) -> None:
         """JSON has no place for a flag."""
         self._at(place[:-1])[place[-1]] = text
+
+    def _keep(self, place: Keys, earlier: Self, theirs: Keys, fault: str) -> Keys:
+        self._at(place[:-1])[place[-1]] = earlier._at(theirs)
+        return place
+
+    def keep_header(self, earlier: Self) -> None:
+        """Its layout, what it says of itself, and its values that are no text, such as "rtl": true."""
+        self._layout, self._indent, self._ending = earlier._layout, earlier._indent or self._indent, earlier._ending
+        if isinstance(self._top, dict) and isinstance(earlier._top, dict):
+            about = {key: value for key, value in earlier._top.items() if key.startswith(("@@", "@metadata"))}
+            self._top = {key: value for key, value in about.items() if key not in self._top} | self._top | about
+        for keys, node in earlier._walk(earlier._top, ()):
+            if isinstance(node, int | float) and isinstance(parent := self._find(keys[:-1]), dict):
+                if isinstance(keys[-1], str) and isinstance(parent.get(keys[-1], 0), int | float):
+                    parent[keys[-1]] = node
+
+    def _find(self, keys: Keys) -> Any:
+        try:
+            return self._at(keys)
+        except (LookupError, TypeError):
+            return None
+
+    def _keep_extra(self, earlier: Self, place: Keys) -> None:
+        """A text is left out where the source now has something else under its key."""
+        node = self._top
+        for depth, key in enumerate(place, 1):
+            if type(node) is not type(earlier._at(place[: depth - 1])):
+                return
+            theirs = earlier._at(place[:depth])
+            is_whole = depth == len(place) or (earlier._described and depth == len(place) - 1)
+            value = theirs if is_whole else type(theirs)()
+            if isinstance(node, dict):
+                node = node.setdefault(key, value)
+            else:
+                node += [value] * (int(key) >= len(node))
+                node = node[min(int(key), len(node) - 1)]
 
     def _adopt(self, other: Self, place: Keys) -> None:
         node = self._top

@@ -3,22 +3,26 @@
 import gettext
 import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Any, Self
+from typing import Self
 
 import polib
 
 from syscomb.formats.contract import CatalogueFile, Languages, Unit, language_or_none
 from syscomb.formats.plurals import WHOLE_NUMBERS, cldr_forms, numbers_by_form, plan_form
-from syscomb.formats.po_entries import rewrite_entry, with_header_fields
+from syscomb.formats.po_entries import Entry, fits, with_header_fields
 from syscomb.text.files import decode_text
+from syscomb.text.languages.cldr import same_language
 
 _HEADER_BYTES = 65536
 _RULE = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 _UNCLOSED = re.compile(r'^[ \t]*(?:msg\S+[ \t]+)?"(?:[^"\\\n]|\\.)*+\\?$', re.MULTILINE)
 _LIMIT = re.compile(r"max-length:(\d{1,9})")  # as Weblate writes it
+_OF_THE_TEMPLATE = ("POT-Creation-Date", "Report-Msgid-Bugs-To", "X-Source-Language")
+
+
+Form = tuple[Entry, int]  # an entry, and the number of one of its plural forms
 
 
 class _Content(str):
@@ -27,15 +31,14 @@ class _Content(str):
         return self.split("\n")
 
 
-@dataclass
-class _Entry:
-    parsed: Any  # polib.POEntry
-    lines: list[str]
-    texts: dict[int, str] = field(default_factory=dict)  # what was put, by plural form
-    faults: dict[int, str] = field(default_factory=dict)
+class _WithHeader(polib.POFile):
+    def find(self, *_: object) -> None:
+        """polib calls this to take the header out, which would hide its place among the lines."""
 
 
-class PoFile(CatalogueFile[tuple[_Entry, int]]):
+class PoFile(CatalogueFile[Form]):
+    _needs_utf8 = False
+
     def _load(self, data: bytes) -> None:
         self._encoding = polib.detect_encoding(data[:_HEADER_BYTES].decode("ascii", "ignore"))
         text, self._layout = decode_text(data, self.path, self._encoding)
@@ -43,57 +46,81 @@ class PoFile(CatalogueFile[tuple[_Entry, int]]):
             line = text.count("\n", 0, unclosed.start()) + 1
             raise self._refusal(f"line {line} has a string with no closing quote; mend it")
         try:
-            parsed = polib.pofile(_Content(text), encoding="utf-8")
+            parsed = polib.pofile(_Content(text), encoding="utf-8", klass=_WithHeader)
         except OSError as error:
             raise self._refusal(f"is not valid gettext PO ({error}); mend it, or give --input-format") from None
         lines = io.StringIO(text).readlines()
         starts = [max(entry.linenum - 1, 0) for entry in parsed] + [len(lines)]
-        self._header, self._fields = lines[: starts[0]], dict(parsed.metadata)
-        self._entries = [_Entry(entry, lines[a:b]) for entry, (a, b) in zip(parsed, pairwise(starts), strict=True)]
+        entries = [Entry(entry, lines[a:b]) for entry, (a, b) in zip(parsed, pairwise(starts), strict=True)]
+        header = next((each for each in entries if each.key == (None, "") and not each.parsed.obsolete), None)
+        self._entries = [each for each in entries if each is not header]
+        self._header = header.lines if header else []
+        self._fields = dict(re.findall(r"(?m)^([^:\n]+):[ \t]*(.*?)[ \t]*$", header.parsed.msgstr if header else ""))
+        if header and header is not entries[0]:
+            self._header = _closed(self._header)
+        # A catalogue with no translation is a template, whatever its header says.
+        self._is_template = not any(any(each.strings.values()) for each in self._entries)
+        self._retired: dict[tuple[str | None, str], list[str]] = {}
 
     def declared(self) -> Languages:
-        """A catalogue with no translation is a template, whatever language it names."""
-        filled = any(entry.parsed.translated() for entry in self._entries)
-        target = language_or_none(self._fields.get("Language")) if filled else None
+        target = None if self._is_template else language_or_none(self._fields.get("Language"))
         return Languages(language_or_none(self._fields.get("X-Source-Language")), target)
+
+    def keep_header(self, earlier: Self) -> None:
+        """As with msgmerge, an obsolete entry whose source is back is in use again."""
+        if earlier._header:
+            own = {name: text for name, text in self._fields.items() if name in _OF_THE_TEMPLATE}
+            self._header, self._fields, self._encoding = earlier._header, dict(earlier._fields), earlier._encoding
+            self._set_fields({name: text for name, text in own.items() if text != self._fields.get(name)})
+            self._is_template &= earlier._is_template
+        self._layout = earlier._layout
+        self._needs_utf8 = True
+        own_entries = {each.key: each for each in self._entries}
+        for theirs in earlier._entries:
+            entry = own_entries.get(theirs.key)
+            if theirs.parsed.obsolete and entry is None:
+                self._retired[theirs.key] = theirs.lines
+            elif theirs.parsed.obsolete and entry and entry.parsed.msgid_plural == theirs.parsed.msgid_plural:
+                if not entry.parsed.obsolete and not any(entry.strings.values()):
+                    entry.earlier, entry.kept = theirs, dict(theirs.strings)
 
     def retarget(self, language: str) -> None:
         named = language_or_none(self._fields.get("Language"))
-        same = named is not None and named.split("-")[0] == language.split("-")[0]
+        same = named is not None and same_language(named, language)
         changes = {} if same else {"Language": language.replace("-", "_")}
-        has_rule = _RULE.search(self._fields.get("Plural-Forms", "")) and (same or not named)
+        has_rule = _RULE.search(self._fields.get("Plural-Forms", "")) and (same or not (named or self._is_template))
         if not has_rule and ("Plural-Forms" in self._fields or any(each.parsed.msgid_plural for each in self._entries)):
             changes["Plural-Forms"] = _plural_rule(language)
         self._set_fields(changes)
 
-    def _scan(self) -> Iterator[tuple[Unit, tuple[_Entry, int]]]:
-        forms = self._numbers_by_form()
+    def _scan(self) -> Iterator[tuple[Unit, Form]]:
+        forms = self._forms = self._numbers_by_form()
         for entry in self._entries:
             parsed = entry.parsed
             if parsed.obsolete:
                 continue
+            strings, is_draft = entry.strings | entry.kept, (entry.earlier or entry).parsed.fuzzy
             limit = _LIMIT.search(",".join(parsed.flags))
             unit = Unit(
                 f"{parsed.msgctxt}|{parsed.msgid}" if parsed.msgctxt else parsed.msgid,
-                parsed.msgstr,
+                strings.get(0, ""),
                 parsed.msgid,
                 context=parsed.msgctxt or "",
                 note=parsed.comment,
                 limit=int(limit[1]) if limit else None,
+                flagged=is_draft,
             )
             variants = [unit]
             if parsed.msgid_plural:
                 plans = [plan_form(parsed.msgid, parsed.msgid_plural, numbers, len(forms)) for numbers in forms]
                 variants = [
-                    unit._replace(
-                        id=f"{unit.id}[{form}]", text=parsed.msgstr_plural.get(form, ""), source=source, sample=sample
-                    )
+                    unit._replace(id=f"{unit.id}[{form}]", text=strings.get(form, ""), source=source, sample=sample)
                     for form, (source, sample) in enumerate(plans)
                 ]
             for form, variant in enumerate(variants):
                 if "read-only" in parsed.flags:
                     variant = variant._replace(state="locked")
-                elif variant.text and not parsed.fuzzy:
+                elif variant.text and not is_draft:
                     variant = variant._replace(state="translated")
                 yield variant, (entry, form)
 
@@ -107,31 +134,56 @@ class PoFile(CatalogueFile[tuple[_Entry, int]]):
             raise self._refusal("the header's Plural-Forms is no valid rule; mend it, or delete it") from None
         return [forms.get(form) or max(forms.values(), key=len) for form in range(int(count))]
 
-    def _put(self, place: tuple[_Entry, int], text: str, fault: str) -> None:
+    def _put(self, place: Form, text: str, fault: str) -> None:
         entry, form = place
+        parsed = entry.parsed
+        source, lone_number = parsed.msgid_plural or parsed.msgid, parsed.msgid_plural and len(self._forms[form]) <= 2
+        if not self.verbatim and text and not fits(text, source, parsed.flags, lone_number):
+            fault = f'{fault} the source stands in for "{polib.escape(text)}", whose placeholders differ'.strip()
+            text = source
         entry.texts[form], entry.faults[form] = text, fault
+        self._needs_utf8 = True
 
-    def _adopt(self, other: Self, place: tuple[_Entry, int]) -> None:
+    def _keep(self, place: Form, earlier: Self, theirs: Form, fault: str) -> Form:
+        entry, form = place
+        entry.earlier, entry.kept[form], entry.faults[form] = theirs[0], theirs[0].strings.get(theirs[1], ""), fault
+        entry.texts.pop(form, None)
+        self._needs_utf8 = True
+        return place
+
+    def _keep_extra(self, earlier: Self, place: Form) -> None:
+        if any(place[0].strings.values()):
+            self._retired[place[0].key] = place[0].obsolete_lines()
+            self._needs_utf8 = True
+
+    def retire(self, earlier: Self, ids: Iterable[str]) -> None:
+        self.keep_extra(earlier, ids)
+
+    def _adopt(self, other: Self, place: Form) -> None:
         if place[1] == 0:
-            self._entries.append(_Entry(place[0].parsed, ["\n\n", *place[0].lines]))
+            self._entries.append(Entry(place[0].parsed, ["\n\n", *place[0].lines]))
 
     def dump(self) -> bytes:
-        if any(entry.texts for entry in self._entries) and "utf-8" not in self._fields.get("Content-Type", "").lower():
+        if self._needs_utf8 and "utf-8" not in self._fields.get("Content-Type", "").lower():
             self._set_fields({"Content-Type": "text/plain; charset=UTF-8"})
             self._encoding = "utf-8"
-        forms = self._numbers_by_form()
-        written = [
-            rewrite_entry(entry.lines, entry.parsed, entry.texts, entry.faults, forms, self.verbatim)
-            if entry.texts
-            else entry.lines
-            for entry in self._entries
-        ]
-        return self._layout.encode("".join(map("".join, [self._header, *written])), self._encoding)
+        forms, taken = len(self._numbers_by_form()), {entry.key for entry in self._entries}
+        blocks = [self._header, *(entry.written(forms) for entry in self._entries)]
+        if retired := [lines for key, lines in self._retired.items() if key not in taken]:
+            blocks = [*blocks[:-1], *map(_closed, [blocks[-1], *retired[:-1]]), _closed(retired[-1])[:-1]]
+        if len(blocks) > 1 and self._header:
+            blocks[0] = self._header if self._header[-1].endswith("\n") else _closed(self._header)
+        return self._layout.encode("".join(map("".join, blocks)), self._encoding)
 
     def _set_fields(self, changes: dict[str, str]) -> None:
         if changes:
             self._fields |= changes
             self._header = with_header_fields(self._header, self._fields)
+
+
+def _closed(lines: list[str]) -> list[str]:
+    """With one blank line at the end."""
+    return [*io.StringIO("".join(lines).rstrip() + "\n"), "\n"]
 
 
 def _plural_rule(language: str) -> str:

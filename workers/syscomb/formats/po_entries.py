@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import polib
 
@@ -15,54 +16,117 @@ _IN_BRACES = ("python-brace-format", "perl-brace-format", "csharp-format", "java
 _NUMERIC_ESCAPE = r"\\(?:a|[0-7]{1,3}|x[0-9a-fA-F]+)"  # polib passes these through unread
 
 
-def rewrite_entry(
-    lines: list[str],
-    entry: Any,
-    texts: Mapping[int, str],
-    faults: Mapping[int, str],
-    forms: Sequence[Sequence[str]],
-    verbatim: bool,
-) -> list[str]:
-    """`texts` and `faults` go by plural form, and `forms` has the numbers that take each."""
-    earlier = entry.msgstr_plural if entry.msgid_plural else {0: entry.msgstr}
-    notes, strings = [], []
-    for form in range(len(forms) if entry.msgid_plural else 1):
-        label = f"msgstr[{form}]" if entry.msgid_plural else "msgstr"
-        text = texts.get(form, earlier.get(form, ""))
-        if form in texts:
-            source, lone_number = entry.msgid_plural or entry.msgid, entry.msgid_plural and len(forms[form]) <= 2
-            own_notes = [faults[form]] if faults[form] else []
-            if not verbatim and any(texts.values()) and not _fits(text, source, entry.flags, lone_number):
-                # Even as a fuzzy entry it would crash a program, so it is kept where only a person sees it.
-                own_notes.append(f'the source stands in for "{polib.escape(text)}", whose placeholders differ')
-                text = source
-            text = text and _with_line_feeds_of(entry.msgid, text)
-            notes += [f"{label}: {note}" if entry.msgid_plural else note for note in own_notes]
-        strings += _string_lines(label, text, re.findall(_NUMERIC_ESCAPE, "".join(lines).replace("\\\\", "")))
-    flags = ["fuzzy"] * bool(notes) + [flag for flag in entry.flags if flag != "fuzzy"]
-    if entry.fuzzy:
-        notes += [f'was "{polib.escape(old)}"' for form, old in earlier.items() if old and old != texts.get(form, old)]
-    return _replace(lines, [f"# {NOTE_MARK}{note}\n" for note in notes], flags, strings)
+class _Parts(NamedTuple):
+    """An entry's lines, in gettext's order."""
+
+    comments: list[str]  # the translators', and our notes
+    references: list[str]  # the program's comments
+    flags: list[str]  # by name
+    previous: list[str]  # the source that a fuzzy translation was made for
+    source: list[str]
+    strings: list[str]
+    after: list[str]
+
+    def lines(self) -> list[str]:
+        flags = [f"#, {', '.join(self.flags)}\n"] if self.flags else []
+        previous = self.previous if "fuzzy" in self.flags else []
+        return [*self.comments, *self.references, *flags, *previous, *self.source, *self.strings, *self.after]
+
+
+@dataclass
+class Entry:
+    """The dictionaries go by plural form."""
+
+    parsed: Any  # polib.POEntry
+    lines: list[str]
+    texts: dict[int, str] = field(default_factory=dict)  # what was put
+    kept: dict[int, str] = field(default_factory=dict)  # what was taken from `earlier`
+    faults: dict[int, str] = field(default_factory=dict)
+    earlier: "Entry | None" = None  # in an existing target
+
+    @property
+    def key(self) -> tuple[str | None, str]:
+        return self.parsed.msgctxt, self.parsed.msgid
+
+    @property
+    def strings(self) -> dict[int, str]:
+        return self.parsed.msgstr_plural if self.parsed.msgid_plural else {0: self.parsed.msgstr}
+
+    def written(self, forms: int) -> list[str]:
+        """With what was put and kept, in a language of so many plural forms."""
+        if not self.texts and not self.kept:
+            return self.lines
+        parts, base = _split(self.lines, self.parsed.flags), self.earlier or self
+        theirs = _split(base.lines, base.parsed.flags)
+        count = forms if self.parsed.msgid_plural else 1
+        strings = {form: (self.strings | self.kept | self.texts).get(form, "") for form in range(count)}
+        keeps_draft = base.parsed.fuzzy and any(text for form, text in strings.items() if form not in self.texts)
+        comments = theirs.comments + [line for line in parts.comments if line not in theirs.comments]
+        comments = [line for line in comments if not self.texts or keeps_draft or NOTE_MARK not in line]
+        notes = [f"# {NOTE_MARK}{note}\n" for note in self._notes(base, strings)]
+        flags = ["fuzzy"] * (keeps_draft or any(self.faults.values()))
+        flags += [flag for flag in parts.flags if flag != "fuzzy"]
+        flags += [flag for flag in theirs.flags if flag not in (*flags, "fuzzy") and not flag.endswith("-format")]
+        is_same = strings == base.strings and bool(self.parsed.msgid_plural) == bool(base.parsed.msgid_plural)
+        return parts._replace(
+            comments=comments + [line for line in notes if line not in comments],
+            flags=flags,
+            previous=theirs.previous,
+            strings=theirs.strings if is_same else self._string_lines(strings, [*self.lines, *base.lines]),
+        ).lines()
+
+    def _notes(self, base: "Entry", strings: Mapping[int, str]) -> list[str]:
+        faults = [(form, fault) for form, fault in sorted(self.faults.items()) if fault]
+        notes = [f"{self._label(form)}: {fault}" if self.parsed.msgid_plural else fault for form, fault in faults]
+        drafts = base.strings.items() if base.parsed.fuzzy else ()
+        replaced = [old for form, old in drafts if form in self.texts and old and old != strings.get(form)]
+        return notes + [f'was "{polib.escape(old)}"' for old in replaced]
+
+    def _string_lines(self, strings: Mapping[int, str], originals: list[str]) -> list[str]:
+        escapes = re.findall(_NUMERIC_ESCAPE, "".join(originals).replace("\\\\", ""))
+        return [
+            line
+            for form, text in strings.items()
+            for line in _string_lines(self._label(form), text and _with_line_feeds_of(self.parsed.msgid, text), escapes)
+        ]
+
+    def _label(self, form: int) -> str:
+        return f"msgstr[{form}]" if self.parsed.msgid_plural else "msgstr"
+
+    def obsolete_lines(self) -> list[str]:
+        """As msgmerge keeps an entry whose source is gone."""
+        parts = _split(self.lines, self.parsed.flags)
+        return parts._replace(
+            references=[],
+            previous=["#~" + line.lstrip()[1:] for line in parts.previous],
+            source=["#~ " + line for line in parts.source if line.strip()],
+            strings=["#~ " + line for line in parts.strings if line.strip()],
+            after=[],
+        ).lines()
 
 
 def with_header_fields(header: list[str], fields: Mapping[str, str]) -> list[str]:
     text = "".join(f"{name}: {value}\n" for name, value in fields.items())
-    if not any(line.startswith("msgstr") for line in header):
-        header = [*header, 'msgid ""\n', 'msgstr ""\n', "\n"]
-    return _replace(header, [], [], _string_lines("msgstr", text, []))
+    parts = _split(header or ['msgid ""\n', 'msgstr ""\n', "\n"], [])
+    return parts._replace(strings=_string_lines("msgstr", text, [])).lines()
 
 
-def _replace(lines: list[str], notes: list[str], flags: list[str], strings: list[str]) -> list[str]:
+def _split(lines: list[str], flags: list[str]) -> _Parts:
+    """An obsolete entry is read as if it were in use."""
+    lines = [re.sub(r"^#~ ?", "", line.replace("#~|", "#|", 1) if line.startswith("#~|") else line) for line in lines]
+    lines[-1] = lines[-1].removesuffix("\n") + "\n"
     start = next(index for index, line in enumerate(lines) if line.lstrip().startswith("msg"))
     first = next((index for index, line in enumerate(lines) if line.lstrip().startswith("msgstr")), len(lines))
     end = 1 + max(index for index, line in enumerate(lines) if line.lstrip().startswith(("msg", '"')))
-    comments = [line for line in lines[:start] if not line.lstrip().startswith(("#,", f"# {NOTE_MARK}"))]
-    # gettext's order: translators' comments, the program's, flags, and the previous source while it is fuzzy.
-    translators = [line for line in comments if not line.lstrip().startswith(("#.", "#:", "#|"))]
-    programs = [line for line in comments if line.lstrip().startswith(("#.", "#:"))]
-    previous = [line for line in comments if line.lstrip().startswith("#|") and "fuzzy" in flags]
-    flag_line = [f"#, {', '.join(flags)}\n"] if flags else []
-    return [*translators, *notes, *programs, *flag_line, *previous, *lines[start:first], *strings, *lines[end:]]
+    return _Parts(
+        [line for line in lines[:start] if not line.lstrip().startswith(("#.", "#:", "#|", "#,"))],
+        [line for line in lines[:start] if line.lstrip().startswith(("#.", "#:"))],
+        flags,
+        [line for line in lines[:start] if line.lstrip().startswith("#|")],
+        lines[start:first],
+        lines[first:end],
+        lines[end:],
+    )
 
 
 def _string_lines(label: str, text: str, numeric_escapes: list[str]) -> list[str]:
@@ -82,7 +146,7 @@ def _with_line_feeds_of(source: str, text: str) -> str:
     return text
 
 
-def _fits(text: str, source: str, flags: Sequence[str], may_omit: bool) -> bool:
+def fits(text: str, source: str, flags: Sequence[str], may_omit: bool) -> bool:
     """Whether a format string takes the source's arguments. The form for a lone number need not show it."""
     for flag in flags:
         if flag.endswith("-format") and not flag.startswith(("no-", "impossible-")):

@@ -12,21 +12,40 @@ from syscomb.formats.plurals import NumberSample
 from syscomb.inputs import check_size
 from syscomb.options import Options
 from syscomb.records import Fault, Result, Segment
+from syscomb.text.languages.cldr import same_language
 
 _GUESSED = Fault("plural", (0, 0), "the source shows no count, so the engines could not know which form is wanted")
+
+
+def prepare(catalogue: CatalogueFile[Any], options: Options) -> Options:
+    """Make a file ready for its target language, once. The options gain the languages that it names."""
+    declared = catalogue.prepared or catalogue.declared()
+    options = file_options(options, declared)
+    if not (language := options.target_lang):
+        raise SyscombError(f"{catalogue.path}: names no target language; give --target-lang")
+    if catalogue.prepared is None:
+        for named in catalogue.text_languages() if declared.target else ():
+            if not same_language(named, language):
+                raise SyscombError(f"{catalogue.path}: is for {named}, not {language}; translate its template")
+        catalogue.retarget(language)
+        catalogue.originals()  # a table settles its columns
+        catalogue.prepared = declared
+    return options
+
+
+def check_language(catalogue: CatalogueFile[Any], language: str) -> None:
+    """Refuse an existing target that is in another language."""
+    for named in catalogue.text_languages():
+        if not same_language(named, language):
+            raise SyscombError(f"{catalogue.path}: is for {named}, not {language}; give another -o or --target-lang")
 
 
 class Questions:
     """The units that are open, as segments with no outputs yet."""
 
     def __init__(self, catalogue: CatalogueFile[Any], options: Options) -> None:
-        declared = catalogue.declared()
-        self.options = options = file_options(options, declared)
-        if not (language := options.target_lang):
-            raise SyscombError(f"{catalogue.path}: names no target language; give --target-lang")
-        if declared.target and declared.target.split("-")[0] != language.split("-")[0]:
-            raise SyscombError(f"{catalogue.path}: is for {declared.target}, not {language}; translate its template")
-        catalogue.retarget(language)
+        self.options = options = prepare(catalogue, options)
+        language = options.target_lang or ""
         options = styled_like(options, catalogue.originals())
         tasks, segments = [], []
         self._samples: list[NumberSample] = []
@@ -37,7 +56,7 @@ class Questions:
                 segments.append(Segment({}, source, unit.id + label, unit_options(options, unit, label)))
                 check_size(segments[-1], f"{catalogue.path}: the unit {unit.id[:80]!r}")
                 self._samples.append(sample)
-            tasks.append(Task(unit, unit.text if unit.source is None else "", outline))
+            tasks.append(Task(unit, unit.text, outline))
         self.assignment = Assignment(catalogue, tasks, segments)
 
     def asked(self, number: int) -> str:
@@ -67,11 +86,11 @@ def _still_open(catalogue: CatalogueFile[Any]) -> Iterator[Unit]:
     done = {
         (unit.source, unit.context, unit.document): unit.text
         for unit in units
-        if unit.state == "translated" and not unit.sample
+        if unit.state == "translated" and not unit.sample and not unit.flagged
     }
     for unit in units:
         if unit.state == "open" and unit.original.strip():
-            text = None if unit.sample else done.get((unit.source, unit.context, unit.document))
+            text = None if unit.sample else done.get((unit.original, unit.context, unit.document))
             if text and (unit.limit is None or len(text) <= unit.limit):
                 catalogue.put(unit.id, text)
             else:

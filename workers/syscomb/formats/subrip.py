@@ -35,6 +35,10 @@ class SubRipFile(CatalogueFile[srt.Subtitle]):
         """SRT has no place for a flag that viewers would not see."""
         place.content = broken_like(place.content, text)
 
+    def _keep(self, place: srt.Subtitle, earlier: Self, theirs: srt.Subtitle, fault: str) -> srt.Subtitle:
+        place.content = theirs.content
+        return place
+
     def _adopt(self, other: Self, place: srt.Subtitle) -> None:
         insort(self._cues, place, key=lambda cue: cue.start)
         self._renumber = True

@@ -133,6 +133,7 @@ class TableFile(CatalogueFile[Cell]):
                     note=cells.get("note", ""),
                     limit=int(re.split("[.,]", limit)[0]) if limit else None,
                     document=cells.get("document"),
+                    flagged=cells.get("faults", "").startswith(NOTE_MARK),
                 )
                 yield unit, (sheet, row)
 
@@ -141,6 +142,44 @@ class TableFile(CatalogueFile[Cell]):
         self._set(sheet, row, self._column(sheet, "target"), text)
         if fault or "faults" in sheet.columns:
             self._set(sheet, row, self._column(sheet, "faults"), fault and NOTE_MARK + fault)
+
+    def _keep(self, place: Cell, earlier: Self, theirs: Cell, fault: str) -> Cell:
+        (sheet, row), (their_sheet, their_row) = place, theirs
+        self._put(place, their_sheet.cell(their_row, their_sheet.columns.get("target")), fault)
+        if not fault and (noted := their_sheet.cell(their_row, their_sheet.columns.get("faults"))):
+            self._set(sheet, row, self._column(sheet, "faults"), noted)
+        return place
+
+    def keep_header(self, earlier: Self) -> None:
+        """Its other columns, such as other languages and remarks, wherever this table has no text of its own."""
+        self.originals()
+        theirs = {earlier._row_key(unit, place): place for unit, place in earlier._found.values()}
+        for unit, (sheet, row) in self._found.values():
+            if found := theirs.get(self._row_key(unit, (sheet, row))):
+                own = {found[0].columns.get(role) for role in ("id", "source", "target", "faults", "limit", "context")}
+                for column, heading in enumerate(found[0].rows[found[0].header]):
+                    text = found[0].cell(found[1], column)
+                    if text and heading.strip() and column not in own:
+                        if not sheet.cell(row, mine := self._headed(sheet, heading)):
+                            self._set(sheet, row, mine, text)
+
+    def _row_key(self, unit: Unit, place: Cell) -> str:
+        """Without ids, rows are numbered, and a row that is added would shift the rest."""
+        return unit.id if "id" in place[0].columns else unit.original
+
+    def _keep_extra(self, earlier: Self, place: Cell) -> None:
+        theirs, row = place
+        sheet = next((each for each in self._sheets if each.title == theirs.title), self._sheets[0])
+        self._adopt(earlier, place)
+        for column, heading in enumerate(theirs.rows[theirs.header]):
+            if column not in theirs.columns.values() and heading.strip() and (text := theirs.cell(row, column)):
+                self._set(sheet, len(sheet.rows) - 1, self._headed(sheet, heading), text)
+
+    def _headed(self, sheet: Sheet, heading: str) -> int:
+        """The column with this heading. One that is lacking is added."""
+        if heading not in sheet.rows[sheet.header]:
+            self._set(sheet, sheet.header, max(map(len, sheet.rows[sheet.header :])), heading)
+        return sheet.rows[sheet.header].index(heading)
 
     def _adopt(self, other: Self, place: Cell) -> None:
         theirs, row = place

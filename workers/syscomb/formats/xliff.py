@@ -1,7 +1,8 @@
 """XLIFF 1.2 and 2.0. A unit is a <trans-unit> of the first, and a <segment> of the second."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from typing import Self
 
 from syscomb.formats import xml_files as xml
@@ -28,11 +29,31 @@ class XliffFile(CatalogueFile[Element]):
 
     def declared(self) -> Languages:
         first = self._language_holders[0] if self._language_holders else {}
-        return Languages(*(language_or_none(first.get(name)) for name in self._language_names))
+        return Languages(language_or_none(first.get(self._language_names[0])), next(iter(self.text_languages()), None))
+
+    def text_languages(self) -> list[str]:
+        holders = [each for each in self._language_holders if not self._is_template(each)]
+        return [tag for each in holders if (tag := language_or_none(each.get(self._language_names[1])))]
+
+    def _is_template(self, holder: Element) -> bool:
+        """Xcode and Symfony export the source's language as its own target."""
+        source, target = (language_or_none(holder.get(name)) for name in self._language_names)
+        return source is not None and source == target != self.wanted.target
 
     def retarget(self, language: str) -> None:
         for holder in self._language_holders:
+            if self._is_template(holder) and language_or_none(holder.get(self._language_names[1])) != language:
+                self._empty(holder)
             holder.set(self._language_names[1], holder.get(self._language_names[1]) or language)
+
+    def _empty(self, holder: Element) -> None:
+        """Of its targets, and of what is said of them."""
+        del holder.attrib[self._language_names[1]]
+        for part in list(holder.iter(self._space + ("segment" if self._is_2 else "trans-unit"))):
+            if (target := part.find(self._space + "target")) is not None and _inherited(part, "translate") != "no":
+                xml.remove(target)
+            for name in ("state", "subState", "approved"):
+                part.attrib.pop(name, None)
 
     def _scan(self) -> Iterator[tuple[Unit, Element]]:
         for file in self._files:
@@ -47,10 +68,10 @@ class XliffFile(CatalogueFile[Element]):
         if (source := self._source(part)) is None:
             raise self._refusal(f"line {part.sourceline}: a unit has no <source>; add one")
         target = part.find(self._space + "target")
-        text = "" if target is None else xml.inline_text(target, _NATIVE_CODE)
+        text = "" if _is_blank(target, source) else xml.inline_text(target, _NATIVE_CODE)
         original = xml.inline_text(source, _NATIVE_CODE)
         state = (part if self._is_2 or target is None else target).get("state")
-        is_open = not text.strip() or state in ("new", "needs-translation", "initial")
+        is_open = not text or state in ("new", "needs-translation", "initial")
         locked = _inherited(unit, "translate") == "no" or unit.get("approved") == "yes"
         return Unit(
             key,
@@ -67,6 +88,7 @@ class XliffFile(CatalogueFile[Element]):
             ),
             limit=_limit(unit, original, source),
             protect=(_UNTRANSLATABLE,) if re.search(_UNTRANSLATABLE, original) else (),
+            flagged=(state or "").startswith("needs-") or part.get("subState") == _OUR_STATE,
         )
 
     def _put(self, place: Element, text: str, fault: str) -> None:
@@ -78,6 +100,31 @@ class XliffFile(CatalogueFile[Element]):
         literal -= {xml.local_name(each) for each in source.iterdescendants()}
         if not xml.set_inline_text(target, text, _INLINE - literal, _NATIVE_CODE):
             fault = f"{fault} The inline codes were not well-formed, and are left out.".strip()
+        self._flag(place, target, fault)
+
+    def _keep(self, place: Element, earlier: Self, theirs: Element, fault: str) -> Element:
+        self._check_version(earlier)
+        target, original = place.find(self._space + "target"), theirs.find(self._space + "target")
+        if original is None:
+            return place
+        target = (
+            xml.add_after(self._source(place), deepcopy(original)) if target is None else xml.replace(target, original)
+        )
+        for name in ("state", "subState", "approved"):
+            place.attrib.pop(name, None) if theirs.get(name) is None else place.set(name, theirs.get(name))
+        if self._is_2:
+            for note in _lacking(theirs.getparent().iter(self._space + "note"), place.getparent()):
+                xml.add_copy(self._notes_2(place.getparent()), note)
+        else:
+            for note in _lacking(theirs.iterchildren(self._space + "note", self._space + "alt-trans"), place):
+                is_ours = (note.text or "").startswith(NOTE_MARK)
+                xml.add_after(target, deepcopy(note)) if is_ours else xml.add_copy(place, note)
+        if fault:
+            place.attrib.pop("approved", None)
+            self._flag(place, target, fault)
+        return place
+
+    def _flag(self, place: Element, target: Element, fault: str) -> None:
         if self._is_2:
             self._flag_2(place, fault)
         else:
@@ -91,14 +138,21 @@ class XliffFile(CatalogueFile[Element]):
         notes, parts = unit.find(self._space + "notes"), unit.findall(self._space + "segment")
         if fault:
             segment.set("subState", _OUR_STATE)
-            if notes is None:  # after the modules' elements, and before the core's
-                notes = xml.add_before(
-                    next(unit.iterchildren(self._space + "*")), unit.makeelement(self._space + "notes")
-                )
+            notes = self._notes_2(unit)
         if notes is not None:
             self._note(notes, NOTE_MARK + f"segment {parts.index(segment) + 1}: " * (len(parts) > 1), fault)
             if not len(notes):
                 xml.remove(notes)
+
+    def _notes_2(self, unit: Element) -> Element:
+        """They stand after the modules' elements, and before the core's."""
+        if (notes := unit.find(self._space + "notes")) is not None:
+            return notes
+        return xml.add_before(next(unit.iterchildren(self._space + "*")), unit.makeelement(self._space + "notes"))
+
+    def _check_version(self, other: Self) -> None:
+        if other._space != self._space or not self._files:
+            raise self._refusal(f"is in another version of XLIFF than {other.path}; convert one of them")
 
     def _note(self, parent: Element, mark: str, fault: str, after: Element = None) -> None:
         for note in parent.findall(self._space + "note"):
@@ -111,8 +165,7 @@ class XliffFile(CatalogueFile[Element]):
 
     def _adopt(self, other: Self, place: Element) -> None:
         unit = place.getparent() if other._is_2 else place
-        if other._space != self._space or not self._files:
-            raise self._refusal(f"is in another version of XLIFF than {other.path}; give the original as --source")
+        self._check_version(other)
         if unit is place or unit.find(self._space + "segment") is place:
             name = other._file_name(next(unit.iterancestors(self._space + "file")))
             file = next((each for each in self._files if self._file_name(each) == name), self._files[0])
@@ -127,6 +180,25 @@ class XliffFile(CatalogueFile[Element]):
 
     def _file_name(self, file: Element) -> str:
         return file.get("id" if self._is_2 else "original", "")
+
+
+def _is_blank(target: Element, source: Element) -> bool:
+    """Tools lay a target out with the source's empty segments and codes before anyone has translated it."""
+
+    def has_text(element: Element) -> bool:
+        codes = {*element.iter(*(f"{{*}}{name}" for name in _NATIVE_CODE))}
+        texts = [each.text for each in element.iter("*") if each not in codes]
+        return any(text and text.strip() for text in [*texts, *(each.tail for each in element.iterdescendants())])
+
+    if target is None:
+        return True
+    return not has_text(target) and (has_text(source) or all(xml.local_name(each) == "mrk" for each in target))
+
+
+def _lacking(notes: Iterable[Element], unit: Element) -> list[Element]:
+    """Those of the notes that the unit does not have."""
+    own = {(each.tag, "".join(each.itertext())) for each in unit.iter("*")}
+    return [note for note in notes if (note.tag, "".join(note.itertext())) not in own]
 
 
 def _inherited(element: Element, name: str) -> str | None:

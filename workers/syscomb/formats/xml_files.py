@@ -118,6 +118,14 @@ def add_copy(parent: Element, original: Element) -> Element:
     return copy
 
 
+def replace(element: Element, original: Element) -> Element:
+    """With a copy of the original."""
+    copy = deepcopy(original)
+    copy.tail = element.tail
+    element.getparent().replace(element, copy)
+    return copy
+
+
 def remove(element: Element) -> None:
     """With its line."""
     if (before := element.getprevious()) is not None:

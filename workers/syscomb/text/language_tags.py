@@ -5,6 +5,7 @@ import re
 from syscomb.errors import SyscombError
 
 _TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{1,8}){0,6}", re.ASCII)
+_SCRIPT_MODIFIERS = {"cyrillic": "Cyrl", "devanagari": "Deva", "arabic": "Arab", "iqtelif": "Latn"}
 
 
 def normal_tag(name: str, tag: object) -> str:
@@ -20,3 +21,14 @@ def fallbacks(tag: str) -> list[str]:
     """From the tag itself to its language alone: zh-Hant-TW, zh-Hant, zh."""
     subtags = tag.split("-")
     return ["-".join(subtags[:size]) for size in range(len(subtags), 0, -1)]
+
+
+def from_posix(name: str) -> str:
+    """A locale's name as a tag: sr_RS.UTF-8@latin becomes sr-Latn-RS. Any other text stays."""
+    if not (
+        found := re.fullmatch(r"([a-z]{2,3})(_[A-Z]{2})?(?:\.(?i:utf|iso|koi|euc)[\w-]+)?(?:@(\w+))?", name.strip())
+    ):
+        return name
+    modifier = (found[3] or "").lower()
+    script = "Latn" if modifier.endswith(("latin", "latn")) else _SCRIPT_MODIFIERS.get(modifier)
+    return "-".join(filter(None, [found[1], script, (found[2] or "")[1:]]))

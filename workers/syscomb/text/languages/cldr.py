@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 PLURAL_CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _SAMPLE_COUNTS = range(200)
+_CURRENT_CODES = {"iw": "he", "in": "id", "ji": "yi", "no": "nb", "tl": "fil"}  # Java and Android keep the old ones
 
 
 @lru_cache(maxsize=256)
@@ -34,6 +35,14 @@ def likely_script(tag: str) -> str | None:
     likely = get_global("likely_subtags")
     full = likely.get("_".join([code, *subtags[:1]])) or likely.get(code)
     return full.split("_")[1] if full else None
+
+
+def same_language(first: str, second: str) -> bool:
+    """Whether texts for both may share a file: de and de-CH may, but not zh-CN and zh-TW, nor pt-BR and pt-PT."""
+    codes = {_CURRENT_CODES.get(code, code) for code in (first.split("-")[0], second.split("-")[0])}
+    regions = {each for tag in (first, second) for each in tag.split("-")[1:] if len(each) == 2}
+    scripts = {likely_script(first), likely_script(second)} - {None}
+    return len(codes) == 1 and len(regions) <= 1 and len(scripts) <= 1
 
 
 def group_mark(tag: str) -> str | None:
