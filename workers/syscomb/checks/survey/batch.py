@@ -8,9 +8,7 @@ from syscomb.checks.survey.amounts import PRECISE, Amount, Characters, count_unm
 from syscomb.checks.survey.record import Survey, Surveyed
 from syscomb.checks.survey.text import Lookups, survey_text
 from syscomb.checks.survey.units import Affixes, affixes
-from syscomb.checks.survey.words import (
-    vocabulary,
-)
+from syscomb.checks.survey.words import date_words, vocabulary
 from syscomb.jit import Array, in_place_kernel
 from syscomb.jit.tables import empty_table, zeroed_table
 from syscomb.text.characters import FOLDED
@@ -27,9 +25,8 @@ def survey_texts(
     """Survey the texts with these indexes, which share a pair of languages, and their sources."""
     longest = int(np.diff(scanned.token_starts).max())
     characters = Characters(scanned.codes, sign.SIGNS_OF, FOLDED)
-    lookups = Lookups(
-        characters, vocabulary(), target, np.empty(table_size(_SPARSITY * longest), np.int64), np.empty(64, np.int64)
-    )
+    source_keys = np.empty(table_size(_SPARSITY * longest), np.int64)
+    lookups = Lookups(characters, vocabulary(), date_words(*tags), target, source_keys, np.empty(64, np.int64))
     while True:
         surveyed = Surveyed(
             zeroed_table(Survey, len(scanned.token_starts)), empty_table(Amount, len(scanned.codes) // 2 + 1)

@@ -6,6 +6,7 @@ from syscomb.checks.survey.amounts import Amount
 from syscomb.jit.tables import Bool, Int32, Int64, Record, Table
 
 SHORTEST_LEFTOVER = 5  # letters; shorter Latin words are units, formats and commands: km, pdf, http
+OPENING_BRACKETS = tuple(map(ord, "([（【［"))
 MINUS_SIGNS = tuple(map(ord, "-−–"))
 SHORTEST_FILE_NAME = 5  # shorter words with a stop in them are abbreviations
 
@@ -20,6 +21,10 @@ class Survey(Record):
     literals: Int64  # these two are hashes in any order
     emoji: Int64
     rivals: Int64  # a bit for each language that has `rival_words`
+    unpaired: Int64  # hash of the words that occur an odd number of times
+    dates: Int64  # a bit for each month and weekday that a word names
+    first_code: Int32  # these two are code points, space aside
+    last_code: Int32
     length: Int32  # in quarters of a Latin letter
     words: Int32
     plain_words: Int32
@@ -29,17 +34,22 @@ class Survey(Record):
     sentences: Int32
     commas: Int32
     breaks: Int32
+    brackets: Int32  # opening ones
     minus_signs: Int32  # those directly before a digit
     first_amount: Int32
     end_amount: Int32
     spaced_edge: Bool
     has_refusal: Bool  # the end of such a phrase
     has_odd_word: Bool  # "unk", "inst", a word for translation, or one that may hold an escaped character
+    has_notice_word: Bool  # one that services' notices have
+    has_clock: Bool  # 7:40 or 7 pm
+    has_parameter: Bool  # a colon directly before a Latin letter
     has_switch: Bool  # two hyphens before a letter
     has_markdown: Bool  # a character that may be one of its light marks
 
     # Against the source. A source is compared with itself.
     kept_identifiers: Int64  # hash of the words that it has and that may be identifiers, in any order
+    kept_words: Int32
     new_latin: Int32  # plain Latin words that it lacks
     kept_latin: Int32  # long plain Latin words that it has
     kept_accented: Int32  # those of them with a letter beyond a to z

@@ -5,11 +5,19 @@ from typing import NamedTuple
 from syscomb.bits import as_int, find_cell, lowest_bit, mix, unsigned, without_lowest
 from syscomb.checks.survey import signs as sign
 from syscomb.checks.survey.amounts import Amount, Characters, read_amount
-from syscomb.checks.survey.record import MINUS_SIGNS, SHORTEST_FILE_NAME, SHORTEST_LEFTOVER, Survey, Surveyed
+from syscomb.checks.survey.record import (
+    MINUS_SIGNS,
+    OPENING_BRACKETS,
+    SHORTEST_FILE_NAME,
+    SHORTEST_LEFTOVER,
+    Survey,
+    Surveyed,
+)
 from syscomb.checks.survey.units import Affixes
 from syscomb.checks.survey.words import (
     ANY_LANGUAGE,
     ENDS_REFUSAL,
+    NOTICE_WORD,
     ODD_WORD,
     REFUSAL,
     FrequentWords,
@@ -32,6 +40,7 @@ from syscomb.text.scanner import (
 )
 
 _LINE_FEED, _SPACE, _HYPHEN, _UNDERSCORE, _BRACKET, _SMALL_A, _SMALL_Z = map(ord, "\n -_[az")
+_COLON, _STOP, _SMALL_M, _SMALL_P = map(ord, ":.mp")
 _BEFORE_LINKS = (ord("!"), ord("]"))
 _SIGNS_OF_LITERALS = sign.PERCENT | sign.AMPERSAND
 
@@ -39,6 +48,7 @@ _SIGNS_OF_LITERALS = sign.PERCENT | sign.AMPERSAND
 class Lookups(NamedTuple):
     text: Characters
     vocabulary: FrequentWords
+    dates: FrequentWords  # the names of months and weekdays
     target: int  # the language's bit
     source_keys: Array  # room for a hash set of one source's words
     rivals: Array  # [languages] room for counts
@@ -58,6 +68,8 @@ def survey_text(
     seen = signs_of[_SPACE] & sign.SEEN
     run = last_word_size = 0
     survey.spaced_edge = tokens[first].gap != NO_GAP or tokens[end - 1].gap != NO_GAP
+    if end - first > 1:
+        survey.first_code, survey.last_code = codes[tokens[first].start], codes[tokens[end - 2].end - 1]
     for index in range(first, end):
         token = tokens[index]
         size, starts_line = token.end - token.start, index == first
@@ -85,6 +97,9 @@ def survey_text(
                 survey.minus_signs += 1
             if size == 2 and codes[token.start] == _HYPHEN:
                 survey.has_switch |= signs_of[codes[token.end]] & sign.LATIN != 0
+            if size == 1:
+                survey.has_parameter |= codes[token.start] == _COLON and signs_of[codes[token.end]] & sign.LATIN != 0
+                survey.brackets += codes[token.start] in OPENING_BRACKETS
             survey.commas += signs & sign.COMMA != 0
             survey.has_markdown |= codes[token.start] in _BEFORE_LINKS and codes[token.end] == _BRACKET
             survey.has_markdown |= signs & (sign.STAR | starts_line * (sign.HASH | sign.ANGLE)) != 0
@@ -120,7 +135,10 @@ def _note_word(tokens: Tokens, index: int, signs: int, kept: bool, lookups: Look
     (keys, bits_of), token, rivals = lookups.vocabulary, tokens[index], lookups.rivals
     survey.scripts |= signs & sign.ANY_SCRIPT
     survey.wording = mix(survey.wording, token.key)
+    survey.unpaired ^= token.key
+    survey.dates |= lookups.dates.bits[find_cell(lookups.dates.keys, token.key)]
     survey.words += 1
+    survey.kept_words += kept
     survey.not_latin += signs & sign.NOT_LATIN != 0
     survey.plain_words += not token.flags & CAPITAL
     if signs & sign.LATIN and not token.flags & CAPITAL:
@@ -130,6 +148,7 @@ def _note_word(tokens: Tokens, index: int, signs: int, kept: bool, lookups: Look
             survey.kept_accented += signs & sign.ACCENT != 0
     bits = bits_of[find_cell(keys, token.key)]
     survey.has_odd_word |= bits & ODD_WORD != 0
+    survey.has_notice_word |= bits & NOTICE_WORD != 0
     if bits & ENDS_REFUSAL:
         key = token.key
         for back in range(1, min(index + 1, 3)):
@@ -167,6 +186,17 @@ def _read_amounts(
             amount.in_name = in_name
             survey.end_amount += 1
             at = as_int(amount.digits_end)
+            survey.has_clock |= _goes_on_as_time(text, at)
         else:
             in_name |= signs & (sign.ANY_SCRIPT | sign.UNDERSCORE) != 0 and not token.flags & NUMBER
             at += 1
+
+
+@inner_kernel
+def _goes_on_as_time(text: Characters, at: int) -> bool:
+    """Whether the digits that end here are an hour before its minutes, or before a.m. or p.m."""
+    codes, signs, folded = text
+    if codes[at] == _COLON:
+        return signs[codes[at + 1]] & sign.DIGIT != 0
+    at += signs[codes[at]] & sign.GROUPING != 0
+    return folded[codes[at]] in (_SMALL_A, _SMALL_P) and folded[codes[at + 1]] in (_SMALL_M, _STOP)

@@ -1,19 +1,26 @@
-"""The frequent words of all languages and the ends of their refusals, as one table."""
+"""The frequent words of all languages and the ends of their refusals, as one table, and the words of dates."""
 
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from syscomb.bits import find_cell, table_size
+from syscomb.checks.reading.calendar import date_names
 from syscomb.jit import Array, inner_kernel
 from syscomb.text.languages import LANGUAGE_CODES, Language, all_languages
 from syscomb.text.scanner import scan
 
 # The low bits stand for the languages that have the word.
-ANY_LANGUAGE = (1 << 60) - 1
-ENDS_REFUSAL, REFUSAL, ODD_WORD = 1 << 60, 1 << 61, 1 << 62
+ANY_LANGUAGE = (1 << 59) - 1
+NOTICE_WORD, ENDS_REFUSAL, REFUSAL, ODD_WORD = 1 << 59, 1 << 60, 1 << 61, 1 << 62
+
+# Every notice that checks.notices knows has one of these.
+_NOTICE_WORDS = """
+quota quotas limit limits credit credits balance key token subscription error requests unavailable overloaded gateway
+unauthorized forbidden denied timed timeout again language languages
+"""
 
 
 class FrequentWords(NamedTuple):
@@ -42,6 +49,7 @@ def vocabulary() -> FrequentWords:
     entries += [(phrase, ENDS_REFUSAL) for each in all_languages() for phrase in each.refusals]
     entries += [(word, ODD_WORD) for each in all_languages() for word in each.translation_words]
     entries += [("unk", ODD_WORD), ("inst", ODD_WORD)]
+    entries += [(word, NOTICE_WORD) for word in _NOTICE_WORDS.split()]
     scanned = scan([words for words, _ in entries])
     keys = scanned.tokens["key"].tolist()
     bits: dict[int, int] = {}
@@ -50,7 +58,23 @@ def vocabulary() -> FrequentWords:
         bits[last] = bits.get(last, 0) | bit
         if bit == ENDS_REFUSAL:
             bits[reduce(lambda key, each: phrase_key(each, key), keys[max(start, end - 4) : end - 1][::-1])] = REFUSAL
-    size = table_size(2 * len(bits))
+    return _as_table(bits, 2)
+
+
+@lru_cache(maxsize=256)
+def date_words(source_tag: str | None, target_tag: str | None) -> FrequentWords:
+    """The names of one token, each with a bit for its month or weekday."""
+    names = [pair for tag in (source_tag, target_tag) for pair in date_names(tag or "en").items()]
+    scanned = scan([name for name, _ in names] or [""])
+    keys, bits = scanned.tokens["key"].tolist(), dict[int, int]()
+    for (_, number), (start, end) in zip(names, pairwise(scanned.token_starts.tolist()), strict=False):
+        if end - start == 2:
+            bits[keys[start]] = bits.get(keys[start], 0) | 1 << number
+    return _as_table(bits, 8)  # nearly every look-up misses
+
+
+def _as_table(bits: dict[int, int], sparsity: int) -> FrequentWords:
+    size = table_size(sparsity * (len(bits) + 1))
     table = FrequentWords(np.zeros(size, np.int64), np.zeros(size, np.int64))
     for key, value in bits.items():
         cell = find_cell(table.keys, key)

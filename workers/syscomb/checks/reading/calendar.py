@@ -1,0 +1,37 @@
+"""What a language calls the months, the weekdays and the halves of the day, by Unicode's CLDR."""
+
+from functools import lru_cache
+
+from syscomb.text.languages.cldr import _locale
+
+MONTHS, WEEKDAYS = range(1, 13), range(13, 20)  # the numbers that stand for them
+
+_CONTEXTS = ("format", "stand-alone")
+_IS_AFTER_NOON = {"am": False, "morning": False, "pm": True, "afternoon": True, "evening": True}
+
+
+@lru_cache(maxsize=256)
+def date_names(tag: str) -> dict[str, int]:
+    """The full names, in lower case."""
+    names: dict[str, int] = {}
+    if locale := _locale(tag):
+        for context in _CONTEXTS:
+            names |= {name.lower(): month for month, name in locale.months[context]["wide"].items()}
+            names |= {name.lower(): WEEKDAYS[day] for day, name in locale.days[context]["wide"].items()}
+        # Chinese has 七月 in full and 7月 in short, and both 星期一 and 周一.
+        short = [*locale.months["format"]["abbreviated"].items()]
+        short += [(WEEKDAYS[day], name) for day, name in locale.days["format"]["abbreviated"].items()]
+        names |= {name: number for number, name in short if locale.language in ("zh", "yue")}
+    return {name.removeprefix("de ").removeprefix("d’"): number for name, number in names.items()}
+
+
+@lru_cache(maxsize=256)
+def day_periods(tag: str) -> dict[str, bool | None]:
+    """Whether each is after noon. The night and noon itself may be either."""
+    periods: dict[str, bool | None] = {}
+    if locale := _locale(tag):
+        for context in _CONTEXTS:
+            for period, name in locale.day_periods[context]["wide"].items():
+                half, name = _IS_AFTER_NOON.get(period.rstrip("12")), " ".join(name.lower().split())
+                periods[name] = half if periods.get(name, half) == half else None
+    return periods
