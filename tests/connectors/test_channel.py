@@ -126,3 +126,11 @@ def test_past_its_deadline_a_text_is_neither_sent_nor_tried_again(mock, engine):
     ask = engine(service.settings(concurrency=1))
     assert ask("slow", "queued", deadline=0.3) == ["no answer before the deadline"] * 2
     assert ask("next") == ["NEXT"] and service.texts == ["slow", "next"]
+
+
+def test_a_text_with_nothing_to_translate_is_not_paid_for(engine):
+    same = "{{count}}", "%1$s / %2$d", "https://example.org/a?b=1", "#ff0000", "#FFF", "<b>{name}</b>", "a@b.org", "→"
+    asked = "1,000.5", "12/31/2025", "%d/%m", "{n}%", "#decade", "#123", "<no name>", "{n, plural, other {# days}}"
+    ask = engine(lambda texts: [f"({text})" for text in texts])
+    assert ask(*same) == list(same) and not ask.usage.calls
+    assert ask(*asked) == [f"({text})" for text in asked]

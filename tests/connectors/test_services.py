@@ -13,7 +13,7 @@ BATCHING = [kind for kind in KINDS if kind != "openai"]
 @pytest.mark.parametrize("kind", KINDS)
 def test_plain_text_comes_back_unescaped_and_in_order(mock, engine, kind):
     texts = ['it\'s "low" & 3 < 4', "größe 潮", "press <Enter>", "write &amp; for it", "two\nlines"]
-    assert engine(mock(kind).settings())(*texts) == [text.upper() for text in texts]
+    assert engine(mock(kind, lambda text: f"({text})").settings())(*texts) == [f"({text})" for text in texts]
 
 
 @pytest.mark.parametrize("kind", ["deepl", "google", "azure"])
@@ -37,7 +37,7 @@ def test_batches_stay_within_the_services_limits(mock, engine, kind):
         ("deepl", "EN-US EN-GB PT-BR PT-PT ZH ZH-HANT DE NB"),
         ("google", "en en pt pt-PT zh-CN zh-TW de no"),
         ("azure", "en en pt pt-PT zh-Hans zh-Hant de nb"),
-        ("libretranslate", "en en pt pt zh zt de nb"),
+        ("libretranslate", "en en pb pt zh zt de nb"),
     ],
 )
 def test_tags_become_the_services_own_codes(mock, engine, kind, codes):
@@ -46,6 +46,73 @@ def test_tags_become_the_services_own_codes(mock, engine, kind, codes):
     for tag in "en", "en-GB", "pt-BR", "pt-PT", "zh-CN", "zh-TW", "de-AT", "nb":
         assert ask("tide", source_lang="en-US", target_lang=tag) == ["TIDE"]
     assert [call.target for call in service.calls] == codes.split()
+
+
+@pytest.mark.parametrize(
+    ("kind", "codes"),
+    [
+        ("azure", {"sr-Latn-RS": "sr-Latn", "sr-ME": "sr-Latn", "sr-RS": "sr-Cyrl", "pt-AO": "pt-PT"}),
+        ("azure", {"zh-HK": "zh-Hant", "zh-Hans-HK": "zh-Hans", "es-MX": "es"}),
+        ("deepl", {"es-MX": "ES-419", "es-419": "ES-419", "es-ES": "ES", "en-AU": "EN-GB", "pt-MZ": "PT-PT"}),
+        ("google", {"zh-Hant-CN": "zh-TW", "pt-Latn-PT": "pt-PT"}),
+        ("libretranslate", {"pt-Latn-BR": "pb", "zh-MO": "zt"}),
+    ],
+)
+def test_a_script_or_a_region_gets_the_nearest_variant(mock, engine, kind, codes):
+    service = mock(kind)
+    ask = engine(service.settings())
+    assert all(ask("tide", target_lang=tag) == ["TIDE"] for tag in codes)
+    assert [call.target for call in service.calls] == list(codes.values())
+
+
+def test_a_libretranslate_server_without_brazilian_is_asked_for_portuguese(mock, engine):
+    service = mock("libretranslate")
+    service.script.append((400, {"error": "pb is not supported"}))
+    assert engine(service.settings())("tide", target_lang="pt-BR") == ["TIDE"]
+    assert [call.target for call in service.calls] == ["pb", "pt"]
+
+
+@pytest.mark.parametrize("kind", BATCHING)
+def test_markup_keeps_its_line_feeds_and_its_escaped_tags(mock, engine, kind):
+    texts = [
+        "<b>one</b>\ntwo<br>\n\n  three",
+        "Write &lt;b&gt; for <b>bold</b>, if 1 &lt; 2",
+        '<a href="?a=1&amp;b=2">&lt;script&gt;</a>&nbsp;now',
+    ]
+    assert engine(mock(kind, str).settings())(*texts) == texts
+
+
+def test_a_model_that_refuses_the_default_temperature_goes_without(mock, engine):
+    service = mock("openai")
+    ask = engine(service.settings(model="reasoning", concurrency=2))
+    assert ask("one", "two") + ask("three") == ["ONE", "TWO", "THREE"]
+    assert [call.body.get("temperature") for call in service.calls].count(0) == 2
+    assert "temperature" in engine(service.settings(model="reasoning", parameters={"temperature": 0.2}))("one")[0]
+
+
+def test_a_reply_that_an_overload_cut_short_is_asked_for_again(mock, engine):
+    service = mock("openai")
+    service.script.append((200, chat_reply("TI", "insufficient_system_resource")))
+    assert engine(service.settings())("tide") == ["TIDE"]
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "cause", "locks_out"),
+    [
+        (403, {"message": "Input was flagged", "metadata": {"flagged_input": "API usage limits"}}, "moderation", False),
+        (403, {"message": "Key limit exceeded (total limit)"}, "quota", True),
+        (400, {"message": "Please pass a valid API key", "status": "INVALID_ARGUMENT"}, "key", True),
+        (400, {"message": "API key expired. Please renew the API key."}, "key", True),
+        (400, {"message": "Your credit balance is too low to access the Anthropic API."}, "quota", True),
+        (400, {"message": "prompt is too long"}, "too long", False),
+    ],
+)
+def test_only_a_refusal_of_the_account_locks_an_llm_out(mock, engine, status, error, cause, locks_out):
+    service = mock("openai")
+    service.script.append((status, {"error": error}))
+    ask = engine(service.settings())
+    assert cause in ask("one")[0]
+    assert (ask("two") != ["TWO"]) == ask.usage.failed == locks_out
 
 
 def test_settings_may_name_codes_and_parameters(mock, engine):
@@ -140,6 +207,13 @@ def test_the_source_is_a_message_of_its_own_and_fills_no_template(mock, engine):
         ("<think>tide</think>", chat_reply("<think>Hm</think><think>Ebbe</think>"), "<think>Ebbe</think>"),
         ("tide", chat_reply("Ebbe\r\n\r\nund Flut"), "Ebbe und Flut"),
         ("tide", chat_reply("Die Eb", "length"), "its reply was cut off (length)"),
+        ("tide", chat_reply("Die Eb", "model_length"), "its reply was cut off (model_length)"),
+        ("tide", chat_reply("Ebbe", "eos"), "Ebbe"),
+        (
+            "tide",
+            {"choices": [{"finish_reason": "content_filter: OTHER"}]},
+            "its reply was cut off (content_filter: OTHER)",
+        ),
         ("tide", chat_reply("<think>Hm, so"), "its reply was cut off while it reasoned"),
         ("tide", chat_reply(None, refusal="No."), "it refused to translate"),
         ("tide", chat_reply(""), "gave no text"),

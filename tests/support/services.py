@@ -24,10 +24,10 @@ _PATHS = {
     "libretranslate": "/translate",
 }
 _TARGETS = {
-    "deepl": {"DE", "ES", "EN-GB", "EN-US", "NB", "PT-BR", "PT-PT", "ZH", "ZH-HANS", "ZH-HANT"},
+    "deepl": {"DE", "ES", "ES-419", "EN-GB", "EN-US", "NB", "PT-BR", "PT-PT", "ZH", "ZH-HANS", "ZH-HANT"},
     "google": {"de", "es", "en", "no", "pt", "pt-PT", "zh-CN", "zh-TW"},
-    "azure": {"de", "es", "en", "nb", "pt", "pt-PT", "zh-Hans", "zh-Hant"},
-    "libretranslate": {"de", "es", "en", "nb", "pt", "zh", "zt"},
+    "azure": {"de", "es", "en", "nb", "pt", "pt-PT", "sr-Cyrl", "sr-Latn", "zh-Hans", "zh-Hant"},
+    "libretranslate": {"de", "es", "en", "nb", "pb", "pt", "zh", "zt"},
 }
 
 
@@ -49,6 +49,7 @@ REFUSALS = {
         "key": _openai_error(401, f"Incorrect API key provided: {KEY[:12]}***", "invalid_api_key"),
         "quota": _openai_error(429, "You exceeded your current quota", "insufficient_quota"),
         "rate": _openai_error(429, "Rate limit reached for requests", "rate_limit_exceeded"),
+        "temperature": _openai_error(400, "Unsupported value: 'temperature' does not support 0", "unsupported_value"),
     },
     "deepl": {
         "key": (403, {"message": "Forbidden"}),
@@ -203,12 +204,18 @@ class MockService:
         refusals = REFUSALS[self.kind]
         if call.key != self.key:
             return refusals["key"]
+        if self.kind == "openai" and call.body["model"] == "reasoning" and call.body.get("temperature", 1) != 1:
+            return refusals["temperature"]
         if call.too_large:
             return refusals["size"]
         if self.kind in _TARGETS and call.target not in _TARGETS[self.kind]:
             return refusals["language"]
         texts = [self.translate(text) for text in call.texts]
-        return 200, _reply(self.kind, call, list(map(_as_html, texts)) if call.is_html else texts)
+        if self.kind == "libretranslate":
+            texts = list(map(html.unescape, texts))  # in both of its formats
+        elif call.is_html:
+            texts = [_as_html(" ".join(text.split()) if self.kind == "google" else text) for text in texts]
+        return 200, _reply(self.kind, call, texts)
 
 
 def write_engines(path, tables):

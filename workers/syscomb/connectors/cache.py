@@ -22,9 +22,10 @@ def default_folder() -> Path:
     """The user's cache folder. XDG says to ignore a relative path."""
     if (named := Path(os.environ.get("XDG_CACHE_HOME", ""))).is_absolute():
         return named / "syscomb"
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111, since Path.home() raises for a user who has none
     if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local"), "syscomb")
-    return Path(os.path.expanduser("~/Library/Caches" if sys.platform == "darwin" else "~/.cache"), "syscomb")
+        return Path(os.environ.get("LOCALAPPDATA") or home / "AppData/Local", "syscomb")
+    return home / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "syscomb"
 
 
 def cache_key(*parts: object) -> bytes:

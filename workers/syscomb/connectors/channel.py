@@ -20,6 +20,7 @@ from syscomb.connectors.contract import (
     Wish,
 )
 from syscomb.connectors.pace import Pace
+from syscomb.connectors.untranslatable import has_nothing_to_translate
 
 BACK_OFF = wait_random_exponential(multiplier=1, min=0.25, max=30)  # seconds
 _PATIENCE = 4  # times the retries, while a working engine holds to its rate limit
@@ -64,7 +65,7 @@ class Channel:
     def submit(self, text: str, wish: Wish) -> asyncio.Future[Answer]:
         """Cancel the future to withdraw the text. A call that has begun still ends, and fills the cache."""
         future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
-        if not text.strip():
+        if has_nothing_to_translate(text):
             future.set_result(text)
         elif self._cache and (kept := self._cache.get(self._key(wish, text))) is not None:
             self.usage.cached += 1

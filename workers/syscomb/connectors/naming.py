@@ -12,9 +12,28 @@ def bare(tag: str) -> str:
     return tag.partition("-")[0]
 
 
-def is_traditional_chinese(tag: str) -> bool:
-    language, *rest = tag.split("-")
-    return language == "zh" and "Hans" not in rest and bool({"Hant", "TW", "HK", "MO"}.intersection(rest))
+def service_code(tag: str, codes: Mapping[str, str]) -> str:
+    """The code of the nearest variant that a service has, or else the language alone."""
+    return next((codes[each] for each in _variants(tag) if each in codes), bare(tag))
+
+
+@lru_cache(maxsize=1024)
+def _variants(tag: str) -> tuple[str, ...]:
+    """By CLDR, the script first and then ever wider regions: es-MX gives es-MX, es-419, es."""
+    from babel.core import get_global
+
+    likely: Mapping[str, str] = get_global("likely_subtags")
+    parents: Mapping[str, str] = get_global("parent_exceptions")
+    match = re.match(r"(\w+)(?:-([A-Za-z]{4})\b)?(?:-([A-Za-z]{2}|\d{3})\b)?", tag)
+    language, script, region = match.groups() if match else (tag, None, None)
+    if not script and (usual := likely.get(f"{language}_{region}")):
+        script = usual.split("_")[1]
+    found = [f"{language}-{script}"] if script else []
+    locale = f"{language}_{region}" if region else None
+    while locale:
+        found.append(locale.replace("_", "-"))
+        locale = parents.get(locale)
+    return (*found, language)
 
 
 @lru_cache(maxsize=1024)

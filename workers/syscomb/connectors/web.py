@@ -1,6 +1,5 @@
 """What the web services share: the key, the HTTP session, and the meaning of statuses."""
 
-import html
 import json
 import os
 import re
@@ -17,6 +16,7 @@ from pydantic import AfterValidator, Field, JsonValue, PrivateAttr
 from yarl import URL
 
 from syscomb.connectors.contract import Answer, BatchError, Connector, EngineError, LockedOutError, PassingError, Wish
+from syscomb.connectors.html_mode import respell_entities
 from syscomb.errors import SyscombError
 from syscomb.text.hosts import is_loopback
 
@@ -24,7 +24,6 @@ WRONG_KEY = "its key was refused; check the variable that key_env names"
 QUOTA_SPENT = "its quota is spent; raise it, or wait until it is renewed"
 
 _MAX_REPLY_BYTES = 8 * 2**20
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 
 
 class Call(NamedTuple):
@@ -71,6 +70,9 @@ class WebConnector(Connector):
         """The error that a reply means, where the service departs from the usual meaning of its status."""
         return None
 
+    def drop_refused(self, reply: str) -> None:
+        """If a refusal is of something that syscomb chose and can do without, make `write` leave that out."""
+
     def open(self, folder: Path) -> None:
         if not self.key_env:
             return
@@ -84,7 +86,11 @@ class WebConnector(Connector):
             raise SyscombError(f"{variable} holds characters that no key has; set it again")
 
     async def translate(self, texts: Sequence[str], wish: Wish) -> Sequence[Answer]:
-        status, headers, body = await self._post(self.write(texts, wish))
+        status, headers, body = await self._post(call := self.write(texts, wish))
+        if status in (400, 422):
+            self.drop_refused(body.decode(errors="replace"))
+            if (plainer := self.write(texts, wish)) != call:
+                status, headers, body = await self._post(plainer)
         if status != 200:
             reply = body.decode(errors="replace")
             reply = reply.replace(self._key, "[key]") if self._key else reply
@@ -98,7 +104,8 @@ class WebConnector(Connector):
             raise PassingError("its reply is not in the service's format; check url and kind") from None
         if wish.is_markup and len(answers) == len(texts):
             return [
-                _unescape(new, old) if isinstance(new, str) else new for new, old in zip(answers, texts, strict=True)
+                respell_entities(new, old) if isinstance(new, str) else new
+                for new, old in zip(answers, texts, strict=True)
             ]
         return answers
 
@@ -164,14 +171,3 @@ def _seconds(retry_after: str) -> float:
         return min(max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time()), 86_400)
     except ValueError:
         return 0.0
-
-
-def _unescape(translation: str, source: str) -> str:
-    """In HTML mode a service escapes as it likes. Write each character as the source does."""
-    spellings = {html.unescape(entity): entity for entity in _ENTITY.findall(source)}
-
-    def spelled(match: re.Match[str]) -> str:
-        character = html.unescape(match[0])
-        return match[0] if match[0] in source else spellings.get(character, character)
-
-    return _ENTITY.sub(spelled, translation)

@@ -8,17 +8,31 @@ from typing import Any
 from pydantic import Field
 
 from syscomb.connectors.contract import EngineError, LockedOutError, Wish
-from syscomb.connectors.naming import bare, is_traditional_chinese
+from syscomb.connectors.naming import service_code
 from syscomb.connectors.web import QUOTA_SPENT, Address, Call, WebConnector
 
-_VARIANTS = {"fr-CA", "pt-PT", "sr-Latn", "mn-Mong", "iu-Latn"}
-_RENAMED = {"no": "nb", "tl": "fil", "sr": "sr-Cyrl", "mn": "mn-Cyrl"}
+_CODES = {
+    **{tag: tag for tag in ("fr-CA", "pt-PT", "sr-Latn", "mn-Mong", "iu-Latn", "tlh-Piqd", "zh-Hant")},
+    "zh": "zh-Hans",
+    "sr": "sr-Cyrl",
+    "mn": "mn-Cyrl",
+    "tlh": "tlh-Latn",
+    "no": "nb",
+    "tl": "fil",
+    "fa-AF": "prs",
+    "ku": "kmr",
+    "ku-Arab": "ku",
+    "ckb": "ku",
+    "lg": "lug",
+    "ny": "nya",
+    "rn": "run",
+    "hmn": "mww",
+    "kok": "gom",
+}
 
 
 def _code(tag: str) -> str:
-    if bare(tag) == "zh":
-        return "zh-Hant" if is_traditional_chinese(tag) else "zh-Hans"
-    return tag if tag in _VARIANTS else _RENAMED.get(bare(tag), bare(tag))
+    return service_code(tag, _CODES)
 
 
 def _with_terms(text: str, terms: Sequence[tuple[str, str]]) -> str:

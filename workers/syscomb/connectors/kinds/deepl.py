@@ -7,22 +7,27 @@ from typing import Any
 from pydantic import Field
 
 from syscomb.connectors.contract import EngineError, LockedOutError, Wish
-from syscomb.connectors.naming import bare, is_traditional_chinese
+from syscomb.connectors.naming import bare, service_code
 from syscomb.connectors.web import QUOTA_SPENT, Address, Call, WebConnector
 
-_VARIANTS = {"en-GB", "en-US", "es-419", "pt-BR", "pt-PT", "zh-Hans"}  # only targets have them
+_RENAMED = {"no": "nb", "fil": "tl", "ku": "kmr", "kok": "gom"}
+# Only targets have variants. Plain EN and PT are deprecated as targets, so BCP 47's likeliest regions stand in.
+_TARGETS = {
+    **{tag: tag for tag in ("de-CH", "es-419", "fr-CA", "pt-PT", "zh-Hans", "zh-Hant")},
+    "en": "en-US",
+    "en-001": "en-GB",
+    "pt": "pt-BR",
+    **_RENAMED,
+}
 _FREE_URL = "https://api-free.deepl.com"
 
 
 def _source(tag: str) -> str:
-    return {"no": "nb"}.get(bare(tag), bare(tag)).upper()
+    return _RENAMED.get(bare(tag), bare(tag)).upper()
 
 
 def _target(tag: str) -> str:
-    if is_traditional_chinese(tag):
-        return "ZH-HANT"
-    # Plain EN and PT are deprecated as targets. BCP 47's likeliest regions stand in.
-    return tag.upper() if tag in _VARIANTS else {"en": "EN-US", "pt": "PT-BR"}.get(bare(tag), _source(tag))
+    return service_code(tag, _TARGETS).upper()
 
 
 class DeepL(WebConnector):

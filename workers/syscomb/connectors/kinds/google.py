@@ -6,17 +6,25 @@ from typing import Any
 
 from pydantic import Field
 
-from syscomb.connectors.contract import EngineError, LockedOutError, PassingError, Wish
-from syscomb.connectors.naming import bare, is_traditional_chinese
+from syscomb.connectors.contract import Answer, EngineError, LockedOutError, PassingError, Wish
+from syscomb.connectors.html_mode import line_feeds_as_tags, restore_line_feeds
+from syscomb.connectors.naming import service_code
 from syscomb.connectors.web import QUOTA_SPENT, WRONG_KEY, Address, Call, WebConnector
 
-_VARIANTS = {"fr-CA", "pt-PT", "pa-Arab", "ms-Arab", "mni-Mtei"}
+_CODES = {
+    **{tag: tag for tag in ("fr-CA", "pt-PT", "pa-Arab", "ms-Arab")},
+    "zh": "zh-CN",
+    "zh-Hant": "zh-TW",
+    "nb": "no",
+    "mni": "mni-Mtei",
+    "kmr": "ku",
+    "ku-Arab": "ckb",
+    "kok": "gom",
+}
 
 
 def _code(tag: str) -> str:
-    if bare(tag) == "zh":
-        return "zh-TW" if is_traditional_chinese(tag) else "zh-CN"
-    return tag if tag in _VARIANTS else {"nb": "no"}.get(bare(tag), bare(tag))
+    return service_code(tag, _CODES)
 
 
 class Google(WebConnector):
@@ -27,6 +35,16 @@ class Google(WebConnector):
     key_env: str | None = "GOOGLE_API_KEY"
     batch_texts: int = Field(128, ge=1, le=128)
     batch_characters: int = Field(5000, ge=1)  # as Google recommends
+
+    async def translate(self, texts: Sequence[str], wish: Wish) -> Sequence[Answer]:
+        if not wish.is_markup:
+            return await super().translate(texts, wish)
+        tagged, spaces = zip(*map(line_feeds_as_tags, texts), strict=True)
+        answers = await super().translate(tagged, wish)
+        if len(answers) != len(texts):
+            return answers
+        pairs = zip(answers, spaces, strict=True)
+        return [restore_line_feeds(answer, own) if isinstance(answer, str) else answer for answer, own in pairs]
 
     def write(self, texts: Sequence[str], wish: Wish) -> Call:
         # Its default format is HTML, which would escape every apostrophe.

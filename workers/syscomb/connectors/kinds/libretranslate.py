@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from syscomb.connectors.contract import EngineError, LockedOutError, Wish
-from syscomb.connectors.naming import bare, is_traditional_chinese
+from syscomb.connectors.html_mode import restore_entities
+from syscomb.connectors.naming import service_code
 from syscomb.connectors.web import WRONG_KEY, Call, WebConnector
 
-
-def _code(tag: str) -> str:
-    return "zt" if is_traditional_chinese(tag) else {"no": "nb", "fil": "tl"}.get(bare(tag), bare(tag))
+# The models' own codes, which old and new servers both take.
+_CODES = {"zh-Hant": "zt", "pt-BR": "pb", "no": "nb", "fil": "tl"}
 
 
 class LibreTranslate(WebConnector):
@@ -21,17 +21,29 @@ class LibreTranslate(WebConnector):
     batch_texts: int = Field(16, ge=1)
     batch_characters: int = Field(2000, ge=1)
 
+    _lacks_brazilian: bool = PrivateAttr(False)
+
+    def _code(self, tag: str) -> str:
+        code = service_code(tag, _CODES)
+        return "pt" if code == "pb" and self._lacks_brazilian else code
+
+    def drop_refused(self, reply: str) -> None:
+        self._lacks_brazilian |= "pb is not supported" in reply or "(pb)" in reply
+
     def write(self, texts: Sequence[str], wish: Wish) -> Call:
         body = {
             "q": texts,
-            "source": self.code(wish.source_lang, _code) if wish.source_lang else "auto",
-            "target": self.code(wish.target_lang or "", _code),
+            "source": self.code(wish.source_lang, self._code) if wish.source_lang else "auto",
+            "target": self.code(wish.target_lang or "", self._code),
             "format": "html" if wish.is_markup else "text",
         }
         return Call(self.parameters | body | ({"api_key": self._key} if self._key else {}))
 
     def read(self, reply: Any, texts: Sequence[str]) -> list[str]:
-        return [*reply["translatedText"]] if isinstance(reply["translatedText"], list) else [reply["translatedText"]]
+        """It unescapes every reply, in plain text too."""
+        given = reply["translatedText"]
+        answers = given if isinstance(given, list) else [given]
+        return list(map(restore_entities, answers, texts)) if len(answers) == len(texts) else answers
 
     def explain(self, status: int, reply: str) -> EngineError | None:
         """A server that wants a key says 400 if none came."""
