@@ -5,9 +5,12 @@ from contextlib import closing
 import pytest
 
 from support.cluster import ROOT
-from support.services import KEY
-from syscomb import SyscombError
-from syscomb.connectors.cache import FILE_NAME
+from support.services import KEY, write_engines
+from syscomb import Options, Segment, SyscombError
+from syscomb.connectors import cache
+from syscomb.connectors.asker import Asker
+from syscomb.connectors.cache import FILE_NAME, OutputCache, default_folder
+from syscomb.profile import Profile
 
 
 def test_nothing_is_paid_for_twice_but_failures_are_asked_again(mock, engine, tmp_path):
@@ -37,15 +40,16 @@ def test_only_its_owner_can_read_it_and_it_holds_no_key(mock, engine, tmp_path):
     assert b"TIDE" in content and KEY.encode() not in content
 
 
-def test_a_cache_of_the_first_format_still_answers(engine, tmp_path):
-    shutil.copy(ROOT / "tests/golden/outputs-v1.sqlite", tmp_path / FILE_NAME)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_cache_of_each_format_still_answers(engine, tmp_path, version):
+    shutil.copy(ROOT / f"tests/golden/outputs-v{version}.sqlite", tmp_path / FILE_NAME)
     ask = engine({"kind": "command", "command": "rev"}, tmp_path)
     assert ask("low tide", source_lang="en") == ["edit wol"] and ask.usage.calls == 0
 
 
 def test_a_damaged_or_later_cache_is_named(engine, tmp_path):
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(SyscombError, match="upgrade syscomb"):
         engine(list_of, tmp_path)
     (tmp_path / FILE_NAME).write_text("something else entirely")
@@ -58,6 +62,65 @@ def test_a_cache_that_fails_midway_costs_no_output(engine, tmp_path, caplog):
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
         database.execute("DROP TABLE outputs")
     assert ask("a", "b") == ["a", "b"] and len(caplog.records) == 1
+
+
+@pytest.fixture
+def shared(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    assert default_folder() == tmp_path / "home/syscomb"
+    return default_folder()
+
+
+def test_an_output_with_a_certain_fault_is_neither_kept_nor_served(engine, tmp_path):
+    answers = {"Hello {name}": "Hallo", "tide": "Flut"}
+
+    def run():
+        ask = engine(lambda texts: [answers[text] for text in texts], tmp_path)
+        heard = ask(*answers)
+        ask.asker.close()
+        with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
+            return heard, ask.usage.cached, sorted(text for (text,) in database.execute("SELECT text FROM outputs"))
+
+    assert run() == (["Hallo", "Flut"], 0, ["Flut"])
+    answers["Hello {name}"] = "Hallo {name}"
+    assert run() == (["Hallo {name}", "Flut"], 1, ["Flut", "Hallo {name}"])
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database, database:  # as the first format leaves it
+        database.execute("UPDATE outputs SET text = replace(text, ' {name}', ''), checked = 0")
+    assert run() == (["Hallo {name}", "Flut"], 1, ["Flut", "Hallo {name}"])
+
+
+def test_projects_and_versions_of_a_script_share_no_outputs(shared, tmp_path):
+    def run(project, word):
+        (folder := tmp_path / project).mkdir(exist_ok=True)
+        (folder / "rules.sed").write_text(f"s/tide/{word}/")
+        table = {"kind": "command", "command": "tee -a asked.txt | sed -f rules.sed"}
+        with closing(Asker(write_engines(folder / "e.toml", {"it": table}), Profile(), shared)) as asker:
+            (heard,) = asker.ask([Segment({}, "tide", None, Options())]).result()
+        return heard.segment.outputs["it"], asker.usage["it"].cached
+
+    runs = [run("a", "Flut"), run("a", "Flut"), run("a", "Ebbe"), run("b", "Ebbe")]
+    assert runs == [("Flut", 0), ("Flut", 1), ("Ebbe", 0), ("Ebbe", 0)]
+
+
+def test_only_the_default_cache_drops_what_was_used_longest_ago(shared, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_SHARED_BYTES", 100_000)
+    for folder in shared, tmp_path / "named":
+        with closing(OutputCache(folder)) as store:
+            for number in range(300):
+                store.put([(b"%d" % number, "x" * 900)])
+                assert store.get(b"0")
+            assert store.get(b"299") and bool(store.get(b"1")) == (folder != shared)
+    assert (shared / FILE_NAME).stat().st_size <= 100_000
+
+
+def test_a_default_cache_that_is_damaged_or_cannot_be_made_stops_no_run(engine, shared, caplog):
+    shared.parent.write_text("a file in the way")
+    assert engine(list_of, shared)("a") == ["a"] and "not kept" in caplog.text
+    shared.parent.unlink()
+    shared.mkdir(parents=True)
+    (shared / FILE_NAME).write_text("something else entirely")
+    assert engine(list_of, shared)("a") == ["a"]
+    assert (again := engine(list_of, shared))("a") == ["a"] and again.usage.cached == 1
 
 
 def list_of(texts):

@@ -134,3 +134,12 @@ def test_a_text_with_nothing_to_translate_is_not_paid_for(engine):
     ask = engine(lambda texts: [f"({text})" for text in texts])
     assert ask(*same) == list(same) and not ask.usage.calls
     assert ask(*asked) == [f"({text})" for text in asked]
+
+
+def test_retried_texts_are_counted_and_an_engine_with_no_translation_has_failed(mock, engine):
+    service = mock("deepl")
+    service.script += [(500, {})] * 3
+    ask = engine(service.settings(retries=1))
+    assert ask("low") == ["HTTP 500"] and ask.usage.failed
+    assert ask("tide", "quay") == ["TIDE", "QUAY"] and not ask.usage.failed
+    assert (ask.usage.texts, ask.usage.retried, ask.usage.characters) == (2, 3, len("".join(service.texts)))

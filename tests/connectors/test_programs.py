@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from support.programs import MOODY_COMMAND, require
+from support.programs import MOODY_COMMAND, require, talkative_command
 from syscomb.connectors.engines_file import open_engines
 
 
@@ -36,6 +36,23 @@ def test_a_command_that_runs_away_is_ended(engine, line, cause):
     assert cause in engine(command(line, timeout=0.5))("tide")[0]
     running = [child for child in psutil.Process().children(recursive=True) if child.status() != "zombie"]
     assert not {"sleep", "yes"} & {child.name() for child in running}
+
+
+@pytest.mark.parametrize("style", ["upper", "reversed", "numbered"])
+def test_no_stray_or_dropped_line_shifts_a_running_commands_answers(engine, caplog, style):
+    ask = engine(command(talkative_command(style), keep_running=True, timeout=1))
+    texts = ["one", "before", "two\n\nlines", "after", "three", "late", "four", "dropped", "five"]
+    answers = ask(*texts)
+    assert "no line within" in answers.pop(7) and texts.pop(7)
+    undone = {"upper": str.lower, "reversed": lambda line: line[::-1], "numbered": lambda line: line.split(":")[-1]}
+    assert ["\n".join(map(undone[style], answer.split("\n"))) for answer in answers] == texts
+    assert not caplog.records
+
+
+def test_a_command_that_fails_on_a_marker_is_started_for_each_batch(engine, caplog):
+    line = 'while read word; do case "$word" in tide) echo Flut;; quay) echo Kai;; *) exit 1;; esac; done'
+    assert engine(command(line, keep_running=True))("tide", "quay", "tide") == ["Flut", "Kai", "Flut"]
+    assert "for each batch" in caplog.text
 
 
 def test_a_missing_command_is_tried_once(engine):

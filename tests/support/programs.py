@@ -19,6 +19,26 @@ for line in sys.stdin:
 """
 MOODY_COMMAND = shlex.join([sys.executable, "-S", "-X", "utf8", "-c", _MOODY])
 
+# It answers as `STYLE` says, and writes stray lines: at the start, and around its answers to certain lines, once each.
+_TALKATIVE = """
+import itertools, sys, time
+style, seen, count = sys.argv[1], set(), itertools.count()
+print("Loading"); time.sleep(0.05); print(); print("Ready")
+for line in sys.stdin:
+    text = line.strip()
+    stray = text not in seen and text
+    seen.add(text)
+    if stray == "before": print("warning"); time.sleep(0.02)
+    if text == "dropped": continue
+    print({"upper": text.upper(), "reversed": text[::-1], "numbered": f"{next(count)}:{text}"}[style])
+    if stray == "after": time.sleep(0.02); print("warning")
+    if text.isdigit() and "late" in seen and "done" not in seen: seen.add("done"); time.sleep(0.05); print("warning")
+"""
+
+
+def talkative_command(style):
+    return shlex.join([sys.executable, "-S", "-u", "-c", _TALKATIVE, style])
+
 
 def require(*programs):
     """Skip without them, except in CI, where a skipped test would pass for a green one."""

@@ -7,13 +7,14 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from time import monotonic
 
 from syscomb.batches import batches
 from syscomb.connectors.channel import Usage
 from syscomb.connectors.engines_file import Engines, open_engines
 from syscomb.connectors.panel import Heard, Panel
 from syscomb.connectors.threads import BackgroundLoop
-from syscomb.connectors.wishes import engines_for, with_languages
+from syscomb.connectors.wishes import engines_for, with_languages, with_weight
 from syscomb.errors import SyscombError
 from syscomb.inputs import check_size
 from syscomb.options import Options
@@ -54,10 +55,8 @@ class Asker:
         plans = [self.plan(segment.options) for segment in segments]
 
         async def hear() -> list[Heard]:
-            asked = [self._panel.ask(each, *plan, deadline, quorum) for each, plan in zip(segments, plans, strict=True)]
-            for future in asked:
-                future.add_done_callback(self._count)
-            return await asyncio.gather(*asked)
+            asked = [self._hear(each, *plan, deadline, quorum) for each, plan in zip(segments, plans, strict=True)]
+            return await self._panel.put_in_order(await asyncio.gather(*asked), [told for _, told in plans])
 
         return self._loop.run(hear())
 
@@ -99,8 +98,21 @@ class Asker:
                 )
         return engines, told
 
-    def _count(self, _: object) -> None:
+    async def _hear(
+        self, segment: Segment, engines: list[str], told: Options, deadline: float | None, quorum: int | None
+    ) -> Heard:
+        """An engine with no weight speaks only where no other does, so it is paid only there."""
+        started, weighted = monotonic(), with_weight(engines, self._profile)
+        heard = await self._panel.ask(segment, weighted, told, deadline, quorum)
+        left = None if deadline is None else started + deadline - monotonic()
+        if heard.outcome == "unanswered" and len(weighted) < len(engines) and (left is None or left > 0):
+            rest = await self._panel.ask(
+                segment, [name for name in engines if name not in weighted], told, left, quorum
+            )
+            outputs = {**heard.segment.outputs, **rest.segment.outputs}
+            heard = Heard(replace(segment, outputs=outputs), heard.errors | rest.errors, rest.outcome)
         self.answered += 1
+        return heard
 
 
 def _share_of_group(segment: Segment) -> float:

@@ -1,14 +1,17 @@
 """All that the kinds share on the way to one engine: the cache, batching, retries, and the count of what was used."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from time import monotonic
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_random_exponential
 
-from syscomb.connectors.cache import OutputCache, cache_key
+from syscomb.connectors.cache import cache_key
+from syscomb.connectors.checked_cache import CheckedCache
 from syscomb.connectors.contract import (
     Answer,
     BatchError,
@@ -19,11 +22,16 @@ from syscomb.connectors.contract import (
     PassingError,
     Wish,
 )
+from syscomb.connectors.order import MOST_PROBES, is_answered_elsewhere
 from syscomb.connectors.pace import Pace
 from syscomb.connectors.untranslatable import has_nothing_to_translate
+from syscomb.misalignment import suspects_in_batch
+
+_log = logging.getLogger(__name__)
 
 BACK_OFF = wait_random_exponential(multiplier=1, min=0.25, max=30)  # seconds
 _PATIENCE = 4  # times the retries, while a working engine holds to its rate limit
+_REMEMBERED_TEXTS = 20_000  # more than a stream has under way
 
 
 @dataclass(slots=True)
@@ -31,7 +39,7 @@ class Usage:
     """What one engine has done."""
 
     texts: int = 0  # that it translated
-    characters: int = 0  # of their sources
+    characters: int = 0  # that it was sent, retries included, since a service may bill them all
     cached: int = 0  # texts that the cache had
     calls: int = 0  # retries included
     seconds: float = 0.0  # during which it had work
@@ -39,6 +47,7 @@ class Usage:
     first_error: str | None = None
     was_left_out: bool = False  # for a while, because of its key, its quota or many failures
     was_locked_out: bool = False  # by its key, its quota or its address
+    retried: int = 0  # texts that it was sent once more
 
     @property
     def failed(self) -> bool:
@@ -49,12 +58,19 @@ class Usage:
 class Channel:
     """Use it on one event loop."""
 
-    def __init__(self, name: str, connector: Connector, cache: OutputCache | None = None) -> None:
+    def __init__(self, name: str, connector: Connector, cache: CheckedCache | None = None) -> None:
         self.connector = connector
         self.usage = Usage()
         self.pace = Pace(name, connector)
         self._cache = cache
-        self._key = partial(cache_key, cache_key(name, connector.identity()).hex())
+        self._name = name
+        # A folder that the user named keeps the keys that it has always had.
+        local_state = connector.local_state() if cache and cache.store.is_shared else {}
+        self._key = partial(cache_key, cache_key(name, connector.identity() | local_state).hex())
+        self._keeps_order = True  # if not, it gets one text a call
+        self._from_batches: deque[bytes] = deque(maxlen=_REMEMBERED_TEXTS)  # keys of outputs whose order is assumed
+        self._doubted: set[bytes] = set()  # those, once it has failed to keep an order
+        self._sent: set[tuple[Wish, str]] = set()  # of the texts in `_waiters`
         self._waiters: dict[tuple[Wish, str], set[asyncio.Future[Answer]]] = {}  # of the texts queued or in a call
         self._queues: dict[Wish, dict[str, None]] = {}
         self._dispatcher: asyncio.Task[None] | None = None
@@ -67,7 +83,57 @@ class Channel:
         future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         if has_nothing_to_translate(text):
             future.set_result(text)
-        elif self._cache and (kept := self._cache.get(self._key(wish, text))) is not None:
+        elif self._cache:
+            self._cache.look_up(self._key(wish, text), text, wish, partial(self._take_or_queue, future, text, wish))
+        else:
+            self._take_or_queue(future, text, wish, None)
+        return future
+
+    async def ask_alone(self, text: str, wish: Wish) -> Answer:
+        """In a call of its own, so that the answer can be no other text's. It replaces what the cache has."""
+        if has_nothing_to_translate(text):
+            return text
+        key, proof = self._key(wish, text), self._key(wish, text, "alone")
+        if self._cache and (stored := self._cache.store.get(proof)) and stored.is_checked:
+            answer: Answer = stored.text
+        else:
+            async with self._places:
+                started = monotonic()
+                try:
+                    answer = await self._call_alone(text, wish)
+                except EngineError as error:
+                    self.pace.gave_up(error, started)
+                    answer = error
+        if self._cache and isinstance(answer, str):
+            self._cache.put({key: (text, answer), proof: (text, answer)}, wish)
+        return answer
+
+    def is_doubted(self, text: str, wish: Wish) -> bool:
+        """Whether its output came in a batch, before the engine was found to reorder them."""
+        return bool(self._doubted) and self._key(wish, text) in self._doubted
+
+    def distrust_order(self, also: Iterable[tuple[str, Wish]] = ()) -> None:
+        """Forget what it has answered in batches, and `also` these texts, and give it one text a call from now on."""
+        if self._keeps_order:
+            _log.warning("%s answers a batch in another order, so it is asked for one text at a time", self._name)
+        keys = {*self._from_batches, *(self._key(wish, text) for text, wish in also)}
+        self._keeps_order = False
+        self._doubted |= keys
+        self._from_batches.clear()
+        if self._cache:
+            self._cache.store.remove(keys)
+
+    async def close(self) -> None:
+        tasks = [*self._calls, *filter(None, [self._dispatcher])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self.connector.close()
+
+    def _take_or_queue(self, future: asyncio.Future[Answer], text: str, wish: Wish, kept: str | None) -> None:
+        if future.done():
+            return
+        if kept is not None:
             self.usage.cached += 1
             future.set_result(kept)
         elif refusal := self.pace.refusal():
@@ -76,19 +142,9 @@ class Channel:
             if not self._waiters:
                 self._counted_until = monotonic()
             if (wish, text) not in self._waiters:
-                self._queues.setdefault(wish, {})[text] = None
+                self._queue(text, wish)
             self._waiters.setdefault((wish, text), set()).add(future)
             future.add_done_callback(partial(self._withdraw, wish, text))
-            if not self._dispatcher or self._dispatcher.done():
-                self._dispatcher = asyncio.create_task(self._dispatch())
-        return future
-
-    async def close(self) -> None:
-        tasks = [*self._calls, *filter(None, [self._dispatcher])]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-        await self.connector.close()
 
     def _settle(self, future: asyncio.Future[Answer], answer: Answer) -> None:
         if isinstance(answer, EngineError):
@@ -104,6 +160,7 @@ class Channel:
         waiters.discard(future)
         if not waiters and text in self._queues.get(wish, ()):
             del self._waiters[wish, text], self._queues[wish][text]
+            self._sent.discard((wish, text))
             if not self._queues[wish]:
                 del self._queues[wish]
 
@@ -127,7 +184,7 @@ class Channel:
         texts: list[str] = []
         for text in queue:
             room -= len(text)
-            if texts and (room < 0 or len(texts) == self.connector.batch_texts):
+            if texts and (room < 0 or len(texts) == self.connector.batch_texts or not self._keeps_order):
                 break
             texts.append(text)
         for text in texts:
@@ -142,6 +199,10 @@ class Channel:
         retrying = self._retrying(lambda: any(self._waiters[wish, text] for text in texts))
         try:
             answers: Sequence[Answer] = await retrying(self._attempt, texts, wish)
+            if len(texts) > 1 and not await self._is_in_order(texts, answers, wish):
+                for text in texts:
+                    self._queue(text, wish)
+                return
         except EngineError as error:
             if isinstance(error, BatchError) and len(texts) > 1:
                 for half in texts[: len(texts) // 2], texts[len(texts) // 2 :]:
@@ -151,6 +212,26 @@ class Channel:
             self.pace.gave_up(error, started)
             answers = [error] * len(texts)
         self._deliver(dict(zip(texts, answers, strict=True)), wish)
+
+    async def _is_in_order(self, texts: list[str], answers: Sequence[Answer], wish: Wish) -> bool:
+        outputs = [answer if isinstance(answer, str) else "" for answer in answers]
+        for index in suspects_in_batch(texts, outputs)[:MOST_PROBES]:
+            if self._keeps_order:
+                alone = await self._call_alone(texts[index], wish)
+                if isinstance(alone, str) and is_answered_elsewhere(alone, index, outputs):
+                    self.distrust_order()
+        return self._keeps_order
+
+    def _queue(self, text: str, wish: Wish) -> None:
+        self._queues.setdefault(wish, {})[text] = None
+        if not self._dispatcher or self._dispatcher.done():
+            self._dispatcher = asyncio.create_task(self._dispatch())
+
+    async def _call_alone(self, text: str, wish: Wish) -> Answer:
+        """For a text that it has been sent before."""
+        await self.pace.enter()
+        (answer,) = await self._retrying(lambda: True)(self._attempt, [text], wish, is_repeat=True)
+        return answer
 
     def _retrying(self, is_wanted: Callable[[], bool]) -> AsyncRetrying:
         def stop(state: RetryCallState) -> bool:
@@ -164,9 +245,12 @@ class Channel:
 
         return AsyncRetrying(sleep, stop=stop, wait=BACK_OFF, retry=retry_if_exception_type(PassingError), reraise=True)
 
-    async def _attempt(self, texts: list[str], wish: Wish) -> Sequence[Answer]:
+    async def _attempt(self, texts: list[str], wish: Wish, is_repeat: bool = False) -> Sequence[Answer]:
         async with self.pace.call():
             self.usage.calls += 1
+            self.usage.characters += sum(map(len, texts))
+            self.usage.retried += sum(is_repeat or (wish, text) in self._sent for text in texts)
+            self._sent.update((wish, text) for text in texts if not is_repeat)
             try:
                 answers = await self.connector.translate(texts, wish)
             except EngineError:
@@ -182,10 +266,13 @@ class Channel:
         self._counted_until = monotonic()
         translated = {text: answer for text, answer in answers.items() if isinstance(answer, str)}
         self.usage.texts += len(translated)
-        self.usage.characters += sum(map(len, translated))
+        outputs = {self._key(wish, text): (text, answer) for text, answer in translated.items()}
+        if len(answers) > 1:
+            self._from_batches.extend(outputs)
         if self._cache:
-            self._cache.put((self._key(wish, text), answer) for text, answer in translated.items())
+            self._cache.put(outputs, wish)
         for text, answer in answers.items():
+            self._sent.discard((wish, text))
             for future in self._waiters.pop((wish, text)):
                 if not future.done():
                     self._settle(future, answer)

@@ -101,6 +101,14 @@ class Connector(BaseModel):
         """All that decides what the engine answers, for the cache."""
         return {"kind": type(self).__name__, **self.model_dump(mode="json", exclude=_DELIVERY)}
 
+    def local_state(self) -> dict[str, str]:
+        """The folder and files that decide it too. Projects that share a cache may differ in nothing else."""
+        return {}
+
+    def call_seconds(self) -> float | None:
+        """How long a call may take, or None if `translate` sees to that."""
+        return self.timeout
+
     def code(self, tag: str, usual: Callable[[str], str] = str) -> str:
         """The engine's code for a language: from the settings, or else the usual one of its kind."""
         return next((self.languages[each] for each in fallbacks(tag) if each in self.languages), None) or usual(tag)

@@ -25,6 +25,7 @@ class Pace:
     def __init__(self, name: str, connector: Connector) -> None:
         self._name = name
         self._timeout = connector.timeout
+        self._call_seconds = connector.call_seconds
         self._most = connector.concurrency
         self._room = float(connector.concurrency)  # halved by an overload
         self._taken = 0
@@ -66,7 +67,7 @@ class Pace:
         if refusal := self.refusal():
             self.leave()
             raise EngineError(str(refusal))
-        started, timer = monotonic(), asyncio.timeout(self._timeout)
+        started, timer = monotonic(), asyncio.timeout(self._call_seconds())
         if self._rest:  # this is a trial, and the others wait for its outcome
             self._rests_until = started + self._rest[1]
         self._timers.append(timer)

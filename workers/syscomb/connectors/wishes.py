@@ -1,7 +1,7 @@
 """What a request means for one engine: whether it serves the languages, and what it is told."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from syscomb.connectors.contract import Connector, Wish
@@ -56,3 +56,9 @@ def engines_for(connectors: Mapping[str, Connector], options: Options) -> list[s
     pair = f"{options.source_lang or '*'}:{options.target_lang or '*'}"
     served = {f"{source or '*'}:{target or '*'}" for each in connectors.values() for source, target in each.pairs}
     raise SyscombError(f"no engine translates the language pair {pair}, only {', '.join(sorted(served))}")
+
+
+def with_weight(engines: Sequence[str], profile: Profile) -> list[str]:
+    """Those that have a say in the result, or all if none has."""
+    weighted = [name for name in engines if name not in profile.engines or any(profile.engines[name].agreement)]
+    return weighted or list(engines)

@@ -1,7 +1,7 @@
 """Reads engines' outputs as segments, in whichever format they come."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from syscomb.formats.json_lines import read_json_lines
 from syscomb.formats.known import CATALOGUES, format_of, open_catalogue, open_if_table
 from syscomb.formats.lines import read_line_files
 from syscomb.formats.matching import match_by_id
+from syscomb.formats.out_of_step import in_step
 from syscomb.options import NO_OPTIONS, Options
 from syscomb.records import Segment
 from syscomb.text.files import STANDARD_STREAM
@@ -45,7 +46,7 @@ def name_engines(arguments: Sequence[str]) -> dict[str, Path]:
 def read_segments(
     hyps: Sequence[str], source: Path | None = None, options: Options = NO_OPTIONS, input_format: str | None = None
 ) -> Iterator[Segment]:
-    """For study, and so with the units of a catalogue that are translated already."""
+    """For study, and so with the units of a catalogue that are translated already, and outputs that are out of step."""
     return read_input(hyps, source, options, input_format, every_unit=True).segments
 
 
@@ -69,12 +70,13 @@ def read_input(
     source_format, original = open_input(source, input_format, wanted, needs_ids=True) if source else (format, None)
     if source and (format in CATALOGUES or source_format in CATALOGUES):
         _check_alike({"": source, **engines}, {**formats, "": source_format})
+    aligned: Callable[[Iterable[Segment]], Iterator[Segment]] = iter if every_unit else in_step
     if format == "lines":
-        return OpenedInput(read_line_files(engines, source, options))
+        return OpenedInput(aligned(read_line_files(engines, source, options)))
     assignment = match_by_id({name: file for name, file in files.items() if file}, original, options, every_unit)
     columns = list(assignment.segments[0].outputs) if assignment.segments else []
     return OpenedInput(
-        iter(assignment.segments), assignment, columns if columns != list(engines) and len(paths) == 1 else ()
+        aligned(assignment.segments), assignment, columns if columns != list(engines) and len(paths) == 1 else ()
     )
 
 

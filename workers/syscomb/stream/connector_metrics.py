@@ -9,7 +9,7 @@ from syscomb.connectors.channel import Channel
 from syscomb.stream import metrics
 
 _COUNTS = {
-    "characters": "Source characters that the engine has translated",
+    "characters": "Source characters sent to the engine, retries included",
     "calls": "Calls to the engine, retries included",
     "cached": "Texts that the cache answered",
 }

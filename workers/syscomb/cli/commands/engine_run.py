@@ -1,6 +1,6 @@
 """`syscomb engine run`"""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,18 +40,18 @@ def run(
     nbest: Annotated[int, typer.Option(min=1, max=MAX_NBEST, help="Translations per request, if trained.")] = 1,
 ) -> None:
     """Put translators on the queue: those of an engines file, a trained engine, or any line-by-line program."""
-    from syscomb.connectors.line_command import LineCommand
+    from syscomb.connectors.engines_file import open_engines
+    from syscomb.connectors.kinds.command import Command
+    from syscomb.stream.stages.connector import connector_stages
     from syscomb.stream.stages.engine import EngineStage
 
     label = name[-1] if name else None
     stages: list[Stage]
     with ExitStack() as stack:
         if engines and not recipe and not command:
-            from syscomb.stream.stages.connector import connector_stages
-
-            label, stages = "engines", stack.enter_context(connector_stages(engines, name or (), cache))
-        elif engines or cache:
-            raise SyscombError("--engines goes without DIR/RECIPE and --command, and --cache only with --engines")
+            label, stages = "engines", stack.enter_context(connector_stages(open_engines(engines, name or ()), cache))
+        elif engines or (cache and recipe):
+            raise SyscombError("--engines goes without DIR/RECIPE and --command, and --cache without DIR/RECIPE")
         elif recipe and not command:
             from syscomb.engines.translator import load_translator
 
@@ -59,7 +59,9 @@ def run(
             label = label or translator.name
             stages = [EngineStage(label, partial(translator.translate, nbest=nbest), _TRAINED_BATCH)]
         elif label and command and not recipe:
-            stages = [EngineStage(label, stack.enter_context(closing(LineCommand(command, timeout))).translate, 1)]
+            program = Command(command=command, keep_running=True, timeout=timeout)
+            program.open(Path.cwd())
+            stages = stack.enter_context(connector_stages({label: program}, cache))
         else:
             raise SyscombError("give either --engines, or DIR/RECIPE, or --name and --command")
         start_log(label)

@@ -1,6 +1,7 @@
 """A program that writes one line for each that it reads."""
 
 import asyncio
+import logging
 import os
 import re
 import signal
@@ -12,10 +13,13 @@ from queue import SimpleQueue
 from pydantic import Field, PrivateAttr
 
 from syscomb.connectors.contract import Connector, CrashError, LockedOutError, Wish
-from syscomb.connectors.line_command import LineCommand
+from syscomb.connectors.line_command import LineCommand, MarkerError
+from syscomb.connectors.local_files import fingerprints, named_by
 from syscomb.connectors.threads import in_thread
 from syscomb.errors import SyscombError
 from syscomb.limits import MAX_SEGMENT_BYTES
+
+_log = logging.getLogger(__name__)
 
 _SHELL_COULD_NOT_RUN = 126, 127  # not executable, not found
 
@@ -30,37 +34,56 @@ class Command(Connector):
     batch_texts: int = Field(200, ge=1)
 
     _folder: Path = PrivateAttr()
+    _stays_up: bool = PrivateAttr(False)
+    _batch_texts: int = PrivateAttr()  # as set, for when it cannot be kept running
     _running: list[LineCommand] = PrivateAttr([])
     _idle: SimpleQueue[LineCommand] = PrivateAttr(default_factory=SimpleQueue)
 
     def open(self, folder: Path) -> None:
         self._folder = folder
         if self.keep_running:
-            self.batch_texts = 1
+            self._stays_up, self._batch_texts, self.batch_texts = True, self.batch_texts, 1
             self.concurrency = self.concurrency if "concurrency" in self.model_fields_set else 1
             self._running = [LineCommand(self.command, self.timeout, folder) for _ in range(self.concurrency)]
             for process in self._running:
                 self._idle.put(process)
 
+    def local_state(self) -> dict[str, str]:
+        files = fingerprints(named_by(self.command, self._folder))
+        return {"folder": str(self._folder), "command": os.path.expandvars(self.command), **files}
+
+    def call_seconds(self) -> float | None:
+        return None if self._stays_up else self.timeout  # a running program has that long for each line
+
     async def translate(self, texts: Sequence[str], wish: Wish) -> list[str]:
-        if self.keep_running:
-            return await in_thread(lambda: self._ask_running(texts))
         paragraphs = [text.replace("\r", " ").split("\n") for text in texts]  # many readers end a line at \r too
-        lines = iter(await self._run([line for lines in paragraphs for line in lines if line.strip()], wish))
+        ask = self._ask_running if self._stays_up else self._run
+        lines = iter(await ask([line for lines in paragraphs for line in lines if line.strip()], wish))
         return ["\n".join(next(lines) if line.strip() else line for line in own) for own in paragraphs]
 
     async def close(self) -> None:
         for process in self._running:
             process.close()
 
-    def _ask_running(self, texts: Sequence[str]) -> list[str]:
-        process = self._idle.get()
+    async def _ask_running(self, lines: list[str], wish: Wish) -> list[str]:
+        def ask() -> list[str]:
+            process = self._idle.get()
+            try:
+                return process.translate(lines)
+            finally:
+                self._idle.put(process)
+
         try:
-            return process.translate(texts)
+            return await in_thread(ask)
+        except MarkerError as error:
+            # Once a program has ended, the count of its lines shows that none is stray.
+            if self._stays_up:
+                _log.warning("a command is started for each batch, since it fails on a line with a number: %s", error)
+            self._stays_up, self.batch_texts = False, self._batch_texts
+            async with asyncio.timeout(self.timeout):
+                return await self._run(lines, wish)
         except SyscombError as error:
             raise CrashError(str(error)) from None
-        finally:
-            self._idle.put(process)
 
     async def _run(self, lines: list[str], wish: Wish) -> list[str]:
         is_apertium = bool(re.search(r"\bapertium\s", self.command))

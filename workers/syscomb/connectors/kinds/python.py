@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import Field, JsonValue, PrivateAttr, create_model
 
 from syscomb.connectors.contract import Answer, Connector, EngineError, LockedOutError, Wish
+from syscomb.connectors.local_files import fingerprints
 from syscomb.connectors.threads import in_thread
 from syscomb.errors import SyscombError
 
@@ -26,8 +27,10 @@ class PythonFunction(Connector):
 
     _function: Callable[..., Any] = PrivateAttr()
     _takes: set[str] = PrivateAttr()
+    _folder: Path = PrivateAttr()
 
     def open(self, folder: Path) -> None:
+        self._folder = folder
         if isinstance(self.function, str):
             sys.path.append(str(folder))
             try:
@@ -42,6 +45,11 @@ class PythonFunction(Connector):
             self._takes = set(inspect.signature(self._function).parameters)
         except (TypeError, ValueError):
             raise SyscombError(f"{self.function} is no Python function; give one that takes a list of texts") from None
+
+    def local_state(self) -> dict[str, str]:
+        modules = sys.modules.get(str(self.function).partition(":")[0]), inspect.getmodule(self._function)
+        files = [Path(file) for module in modules if (file := getattr(module, "__file__", None))]
+        return {"folder": str(self._folder), **fingerprints(files)}
 
     async def translate(self, texts: Sequence[str], wish: Wish) -> list[Answer]:
         source, target = (tag and self.code(tag) for tag in (wish.source_lang, wish.target_lang))

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field, PrivateAttr
 
 from syscomb.connectors.contract import Connector, Wish
+from syscomb.connectors.local_files import fingerprints
 from syscomb.connectors.threads import in_thread
 
 
@@ -19,16 +20,21 @@ class Trained(Connector):
     _translator: Any = PrivateAttr()
     _lock: Any = PrivateAttr(default_factory=threading.Lock)  # a call may outlive its timeout
     _digest: str = PrivateAttr("")
+    _folder: Path = PrivateAttr()
 
     def open(self, folder: Path) -> None:
         from syscomb.engines.translator import ENGINE_FILE, load_translator
 
+        self._folder = folder
         self._translator = load_translator(folder / self.path)
         self._digest = hashlib.sha256((folder / self.path / ENGINE_FILE).read_bytes()).hexdigest()
 
     def identity(self) -> dict[str, Any]:
         """Training or tuning it again changes its weights, and so what the cache may answer."""
         return super().identity() | {"digest": self._digest}
+
+    def local_state(self) -> dict[str, str]:
+        return fingerprints([self._folder / self.path])
 
     async def translate(self, texts: Sequence[str], wish: Wish) -> list[str]:
         def run() -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import Field, JsonValue, PrivateAttr
 
 from syscomb.connectors.contract import Answer, Connector, EngineError, Wish
+from syscomb.connectors.local_files import fingerprints
 from syscomb.connectors.naming import bare, english_name, fill_prompt
 from syscomb.connectors.threads import in_thread
 from syscomb.errors import SyscombError
@@ -23,6 +24,7 @@ class Transformers(Connector):
 
     _tokenizer: Any = PrivateAttr()
     _model: Any = PrivateAttr()
+    _folder: Path = PrivateAttr()
     _lock: Any = PrivateAttr(default_factory=threading.Lock)  # a call may outlive its timeout
 
     def open(self, folder: Path) -> None:
@@ -33,6 +35,7 @@ class Transformers(Connector):
             raise SyscombError("it needs PyTorch and transformers; run pip install 'syscomb[neural]'") from None
         logging.disable_progress_bar()
         logging.set_verbosity_error()
+        self._folder = folder
         name = folder / self.model if (folder / self.model).is_dir() else self.model
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -40,6 +43,9 @@ class Transformers(Connector):
         except (OSError, ValueError, RuntimeError, ImportError) as error:
             cause = str(error).strip().partition("\n")[0][:200]
             raise SyscombError(f"{self.model} does not load as a sequence-to-sequence model ({cause})") from None
+
+    def local_state(self) -> dict[str, str]:
+        return fingerprints([self._folder / self.model])
 
     async def translate(self, texts: Sequence[str], wish: Wish) -> list[Answer]:
         def run() -> list[Answer]:

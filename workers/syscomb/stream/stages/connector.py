@@ -7,15 +7,14 @@ for them and for no others.
 import asyncio
 import time
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from syscomb.connectors.channel import Channel
-from syscomb.connectors.contract import Answer, EngineError
-from syscomb.connectors.engines_file import open_engines
+from syscomb.connectors.contract import Answer, Connector, EngineError
 from syscomb.connectors.panel import Panel
 from syscomb.connectors.threads import BackgroundLoop
 from syscomb.connectors.wishes import wish_for
@@ -117,8 +116,8 @@ class ConnectorStage(AnsweringStage):
 
 
 @contextmanager
-def connector_stages(engines: Path, only: Collection[str], cache: Path | None) -> Iterator[list[Stage]]:
-    panel = Panel(open_engines(engines, only), cache)
+def connector_stages(connectors: Mapping[str, Connector], cache: Path | None) -> Iterator[list[Stage]]:
+    panel = Panel(connectors, cache)
     with closing(BackgroundLoop()) as loop:
         watch_channels(panel.channels)
         try:

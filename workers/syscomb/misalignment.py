@@ -1,0 +1,213 @@
+"""Finds outputs that stand beside another segment's source, because an engine shifted or reordered its lines."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from math import log
+from statistics import StatisticsError, correlation, median, pstdev
+from string import punctuation
+
+Words = frozenset[bytes]  # in UTF-8, which splits fastest
+
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+")
+_PUNCTUATION_AS_SPACE = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
+_WIDE_PUNCTUATION = re.compile(r"[\xa0\xa1\xab\xbb\xbf\u2000-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff20]")
+# What translation leaves as it is: placeholders, numbers and names.
+_ANCHOR = re.compile(r"\{\w+\}|\d+|\b[A-Z][A-Za-z]{3,}")
+_ANCHORS_AND_WORDS = re.compile(r"\{\w+\}|\d+|[A-Za-z]{4,}")
+
+_ALIKE = 0.45  # similarity from which two texts are taken to translate the same source
+_MARGIN = 0.3  # by which an output must fit another segment better than its own
+_RARE = 8  # segments that may hold a word, for it to point to them
+_CANDIDATES = 4
+_FEWEST_SHARED = 4  # words; with fewer, two engines may just have chosen each other's synonyms
+_ODD_LENGTH = 0.5  # a logarithm of the ratio of lengths, beside the engine's usual one
+_CLEAR_GAIN = 1.0  # in such logarithms
+
+
+def words_of(text: str) -> Words:
+    """In scripts without spaces, pairs of characters stand for words."""
+    text = text.lower()
+    if not text.isascii():
+        text = _UNSPACED.sub(_as_pairs, _WIDE_PUNCTUATION.sub(" ", text))
+    return frozenset(text.encode(errors="replace").translate(_PUNCTUATION_AS_SPACE).split())
+
+
+def _as_pairs(run: re.Match[str]) -> str:
+    return f" {' '.join(map(str.__add__, run[0], run[0][1:])) or run[0]} "
+
+
+def similarity(one: Words, other: Words) -> float:
+    """Dice's coefficient."""
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
+def _size(text: str) -> float:
+    return log(len(text.encode(errors="replace")) + 8)  # short texts vary more
+
+
+def _length_correlation(sources: Sequence[str], outputs: Sequence[str]) -> float | None:
+    """None if the lengths are too alike to tell."""
+    pairs = [(_size(source), _size(output)) for source, output in zip(sources, outputs, strict=True) if output]
+    try:
+        given, made = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+        return correlation(given, made) if min(pstdev(given), pstdev(made)) > 0.2 else None
+    except StatisticsError:
+        return None
+
+
+def suspects_in_batch(sources: Sequence[str], outputs: Sequence[str]) -> list[int]:
+    """By the sources alone, outputs that may be out of order, the likeliest first. It is a reason to ask, no proof."""
+    present = [index for index, output in enumerate(outputs) if output]
+    if len(present) < 2:
+        return []
+    ratios = {index: _size(outputs[index]) - _size(sources[index]) for index in present}
+    usual = median(ratios.values())
+    by_ratio = sorted(present, key=lambda index: ratios[index])
+    shortest, longest = by_ratio[0], by_ratio[-1]
+
+    def misfit(output: int, source: int) -> float:
+        return abs(_size(outputs[output]) - _size(sources[source]) - usual)
+
+    moved = _moved_anchors(sources, outputs)
+    would_swap = max(misfit(shortest, longest), misfit(longest, shortest)) < _ODD_LENGTH / 2
+    is_swapped = would_swap and min(misfit(shortest, shortest), misfit(longest, longest)) > _ODD_LENGTH
+    fit = _length_correlation(sources, outputs)
+    is_sorted = len(present) >= 6 and list(outputs) == sorted(outputs) and list(sources) != sorted(sources)
+    if is_swapped or is_sorted or (fit is not None and fit < 0.4):
+        return list(dict.fromkeys([*moved[:1], shortest, longest]))
+    return moved
+
+
+def _moved_anchors(sources: Sequence[str], outputs: Sequence[str]) -> list[int]:
+    """Outputs with an anchor that only one other source has, and with none of their own."""
+    homes: dict[str, set[int]] = defaultdict(set)
+    for index, source in enumerate(sources):
+        for word in _ANCHORS_AND_WORDS.findall(source):
+            homes[word.lower()].add(index)
+    anchors = {anchor.lower() for source in sources for anchor in _ANCHOR.findall(source)}
+    found = [anchors.intersection(_ANCHORS_AND_WORDS.findall(output.lower())) for output in outputs]
+    counts = Counter(anchor for own in found for anchor in own)
+    moves = {}
+    for index, own in enumerate(found):
+        places = [place for anchor in own if counts[anchor] == 1 == len(homes[anchor]) for place in homes[anchor]]
+        if places and index not in places:
+            moves[index] = min(places)
+    # One number may have been written out or converted. Where lines moved, it is the rule, or two changed places.
+    has_anchors = sum(any(counts[anchor] == 1 == len(homes[anchor]) for anchor in own) for own in found)
+    is_the_rule = len(moves) >= 2 and 4 * len(moves) > has_anchors
+    return [index for index, place in moves.items() if is_the_rule or moves.get(place) == index]
+
+
+class Comparison:
+    """Several engines' outputs for the same run of segments. An output that is lacking is empty."""
+
+    def __init__(self, sources: Sequence[str] | None, outputs: Mapping[str, Sequence[str]]) -> None:
+        self._sources = sources
+        self._outputs = outputs
+        self._words = {name: list(map(words_of, texts)) for name, texts in outputs.items()}
+
+    def moves(self, engine: str, fewest_shared: int = 1) -> dict[int, int]:
+        """For its outputs that are like another engine's for another segment, that segment. One alone is chance."""
+        lonely = [index for index, words in enumerate(self._words[engine]) if words and self._is_lonely(engine, index)]
+        moves = {}
+        for index in lonely if len(lonely) >= 2 else ():
+            words = self._words[engine][index]
+            votes = Counter(place for word in words if len(homes := self._homes[word]) <= _RARE for place in homes)
+            del votes[index]
+            least = max(_ALIKE, self._support(engine, index, index) + _MARGIN)
+            for place in sorted(votes, key=lambda place: (-votes[place], place))[:_CANDIDATES]:
+                # Where the engine is right at that place too, the two sources are merely alike.
+                if (support := self._support(engine, index, place)) < least or not self._is_lonely(engine, place):
+                    continue
+                if support * len(words) >= fewest_shared:
+                    moves[index], least = place, support
+        return moves if len(moves) >= 2 else {}
+
+    def misplaced(self) -> dict[str, set[int] | None]:
+        """By engine, the outputs to set aside. None if it is out of step, but nothing shows whose fault that is."""
+        found: dict[str, set[int] | None] = {}
+        for engine in self._outputs:
+            moves = self.moves(engine, _FEWEST_SHARED)
+            if self._is_shuffled(engine):
+                found[engine] = self._with_neighbours(engine, range(len(self._outputs[engine])))
+            elif moves:
+                gain = self._gain(engine, moves)
+                is_outvoted = len(self._outputs) > 2
+                if gain < -_CLEAR_GAIN and is_outvoted:  # the others share the fault
+                    found |= {name: self._with_neighbours(name, moves, engine) for name in self._others(engine)}
+                elif is_outvoted or gain > _CLEAR_GAIN / 4:
+                    found[engine] = self._with_neighbours(engine, moves)
+                elif gain >= -_CLEAR_GAIN / 4:
+                    found[engine] = None
+        return {engine: indexes for engine, indexes in found.items() if indexes != set()}
+
+    @cached_property
+    def _homes(self) -> dict[bytes, list[int]]:
+        """By word, the segments in which the first engines have it."""
+        homes = defaultdict(list)
+        for index, words in enumerate(zip(*list(self._words.values())[:3], strict=True)):
+            for word in frozenset().union(*words):
+                homes[word].append(index)
+        return defaultdict(list, homes)
+
+    def _others(self, engine: str) -> list[str]:
+        return [name for name in self._outputs if name != engine]
+
+    def _support(self, engine: str, index: int, place: int, judge: str | None = None) -> float:
+        """How like one of its outputs is to the nearest that the others, or `judge`, have at `place`."""
+        words, judges = self._words[engine][index], [judge] if judge else self._others(engine)
+        return max((similarity(words, self._words[name][place]) for name in judges), default=0.0)
+
+    def _is_lonely(self, engine: str, index: int) -> bool:
+        words = self._words[engine][index]
+        for name, theirs in self._words.items():
+            if name != engine and similarity(words, theirs[index]) >= _ALIKE:
+                return False
+        return True
+
+    def _gain(self, engine: str, moves: Mapping[int, int]) -> float:
+        """How much better its outputs would fit the sources if they were moved."""
+        if not (sources := self._sources):
+            return 0.0
+        outputs = self._outputs[engine]
+        usual = _size("".join(outputs)) - _size("".join(sources))
+
+        def fit(output: str, source: str) -> float:
+            shared = set(_ANCHOR.findall(output)).intersection(_ANCHOR.findall(source))
+            return min(len(shared), 2) - abs(_size(output) - _size(source) - usual)
+
+        return sum(fit(outputs[old], sources[new]) - fit(outputs[old], sources[old]) for old, new in moves.items())
+
+    def _is_shuffled(self, engine: str) -> bool:
+        """For outputs that came from so far away that their segments are not in this run."""
+        indexes = range(len(self._outputs[engine]))
+        if not self._sources or len(indexes) < 30:
+            return False
+        sample = indexes[:: len(indexes) // 30]
+        if sum(self._support(engine, index, index) < _ALIKE / 2 for index in sample) < 0.7 * len(sample):
+            return False
+        fits = {name: _length_correlation(self._sources, texts) for name, texts in self._outputs.items()}
+        own = fits.pop(engine)
+        return own is not None and own < 0.4 and any((fit or 0) > own + 0.4 for fit in fits.values())
+
+    def _with_neighbours(self, engine: str, seeds: Iterable[int], judge: str | None = None) -> set[int]:
+        """A shift runs on over lines too short to place, and begins where two lines were merged or one was split."""
+        texts, judges = self._outputs[engine], [judge] if judge else self._others(engine)
+        found: set[int] = set()
+        waiting, seen = list(seeds), set[int]()
+        while waiting:
+            if (index := waiting.pop()) in seen or not 0 <= index < len(texts):
+                continue
+            seen.add(index)
+            if not (sizes := [_size(self._outputs[name][index]) for name in judges if self._outputs[name][index]]):
+                continue
+            support = self._support(engine, index, index, judge)
+            nearby = [place for place in (index - 1, index + 1) if 0 <= place < len(texts)]
+            fits_nearby = any(self._support(engine, index, place, judge) > support for place in nearby)
+            if support < _ALIKE or fits_nearby or abs(_size(texts[index]) - median(sizes)) > _ODD_LENGTH / 2:
+                found.add(index)
+            if index in found or index + 1 in found or index - 1 in found:
+                waiting += nearby
+        return {index for index in found if texts[index]}
