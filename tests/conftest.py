@@ -1,5 +1,7 @@
 import signal
+from uuid import uuid4
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 from syscomb.combiner.decoder import Decoder
@@ -14,6 +16,11 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_cache_folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "caches" / uuid4().hex))
 
 
 def pytest_sessionstart(session):

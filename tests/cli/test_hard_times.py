@@ -38,6 +38,16 @@ def test_a_full_disk_is_reported_with_the_files_name(text):
     assert done.returncode == 1 and done.stderr.startswith("syscomb: /dev/full: cannot be written (No space left")
 
 
+@pytest.mark.parametrize("flags", [[], ["--review", "review.xlsx"]])
+def test_a_disk_that_fills_up_leaves_the_old_file_whole_and_no_backup(text, flags):
+    text.write_text(before := "".join(f"The tide is at  {number}.\n" for number in range(3000)))
+    limit = 200 if flags else 20  # blocks of 512 bytes
+    command = ["sh", "-c", f'ulimit -f {limit}; exec "$@"', "sh", *COMBINE, text, "-o", text, *flags]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=text.parent)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "make room" in done.stderr
+    assert (list(text.parent.iterdir()), text.read_text()) == ([text], before)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
 @pytest.mark.parametrize(("kib", "output"), [(400_000, ""), (700_000, "Low tide.\n")])
 def test_a_limit_on_memory_is_enough_or_is_refused_in_one_line(text, kib, output):

@@ -30,11 +30,19 @@ def test_an_input_that_is_overwritten_is_kept_and_both_keep_its_mode(tmp_path, e
     assert [path.read_text() for path in (engines[0], backup, tmp_path / "a.txt.bak")] == ["Tide.\n", "Ebb.\n", "older"]
     assert (mode(engines[0]), mode(backup)) == (0o600, 0o600)
     assert str(backup) in done.stderr
+    engines[0].write_text("Ebb.\n")
     assert "backup" in run("combine", *engines, "-o", tmp_path / "link").stderr
 
 
-def test_no_backup_is_left_of_another_file_or_by_a_failed_run(tmp_path, engines):
-    run("combine", *engines, "-o", save(tmp_path, "out", "old"))
+def test_an_output_that_a_person_edited_is_kept(tmp_path, engines):
+    run("combine", *engines, "-o", tmp_path / "out")
+    run("combine", *engines, "-o", save(tmp_path, "out", "Flood.\n"))
+    assert (tmp_path / "out.bak").read_text() == "Flood.\n"
+
+
+def test_no_backup_is_left_of_an_earlier_output_or_by_a_failed_run(tmp_path, engines):
+    run("combine", engines[0], "-o", tmp_path / "out")
+    run("combine", *engines, "-o", tmp_path / "out")
     with pytest.raises(SyscombError, match="lines"):
         run("combine", *engines, save(tmp_path, "d.txt", "One.\nTwo.\n"), "-o", engines[0])
     assert not list(tmp_path.glob("*.bak*"))

@@ -47,7 +47,7 @@ def test_it_equals_combine_of_the_kept_outputs_even_with_an_engine_locked_out(ru
         file.write(
             write_engines(tmp_path / "more.toml", {"dogwood": mock("azure", key="other").settings()}).read_text()
         )
-    output, notes = run(*TRANSLATE, "--keep-outputs", "kept", "--format", "jsonl")
+    output, notes = run(*TRANSLATE, "--keep-outputs", "kept", "--format", "jsonl", status=1)
     kept = sorted(str(path) for path in (tmp_path / "kept").iterdir())
     assert output == run("combine", *kept, "--source", "in.de", "--target-lang", "en-GB", "--format", "jsonl")[0]
     assert RIGHT in output and len(kept) == 4 and notes.count("key was refused") == 1

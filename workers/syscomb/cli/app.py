@@ -1,17 +1,39 @@
 """The command tree. Each module in `commands` adds itself to it."""
 
+from collections import Counter
+from typing import Any
+
 import typer
+from typer.core import TyperCommand
+
+from syscomb.cli.console import show_warnings
+from syscomb.errors import SyscombError
 
 
-def _group(summary: str) -> typer.Typer:
-    return typer.Typer(help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Of a flag that is given twice, the parser would take the last in silence."""
+        given: list[Any] = self.make_parser(ctx).parse_args(args=list(args))[2]
+        for flag, count in Counter(given).items():
+            if count > 1 and not flag.multiple and not flag.is_flag:
+                raise SyscombError(f"{flag.opts[0]} takes one value, but is given {count}; run the command for each")
+        show_warnings()
+        return super().parse_args(ctx, args)
 
 
-app = _group("Combine the outputs of several machine-translation engines into a better translation.")
+class _Group(typer.Typer):
+    def __init__(self, summary: str) -> None:
+        super().__init__(help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+    def command(self, *args: Any, **settings: Any) -> Any:
+        return super().command(*args, **settings, cls=_Command)
+
+
+app = _Group("Combine the outputs of several machine-translation engines into a better translation.")
 
 
 def _subgroup(name: str, summary: str) -> typer.Typer:
-    group = _group(summary)
+    group = _Group(summary)
     app.add_typer(group, name=name)
     return group
 

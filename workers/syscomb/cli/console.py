@@ -2,15 +2,11 @@
 
 import logging
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from syscomb.formats.results import MARK_REASONS
-from syscomb.records import Result, Segment, first_text
+from syscomb.records import Segment, first_text
 from syscomb.text.display import printable
-
-_REASONS = MARK_REASONS | {"line_feed": "a line feed was written as a space; --format jsonl keeps it"}
 
 
 def note(message: str) -> None:
@@ -26,8 +22,11 @@ class _Notes(logging.Handler):
         note(f"syscomb: {record.getMessage()}")
 
 
+_NOTES = _Notes(logging.WARNING)
+
+
 def show_warnings() -> None:
-    logging.getLogger("syscomb").addHandler(_Notes(logging.WARNING))
+    logging.getLogger("syscomb").handlers = [_NOTES]
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], write: Callable[[str], None] = print) -> None:
@@ -53,21 +52,6 @@ def progress_bar() -> Iterator[Callable[[str, float, float | None], None]]:
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
         yield lambda step, done, total: bar.update(task, description=printable(step), completed=done, total=total)
-
-
-def report_results(results: Iterable[Result], format: str) -> Iterator[Result]:
-    """Pass results on, and then say which fell short: plain text has no room to mark them."""
-    counts: Counter[str] = Counter()
-    first: dict[str, Result] = {}
-    for result in results:
-        if result.degraded or "\n" in result.text:
-            for reason in (*result.degraded, *["line_feed"] * ("\n" in result.text and format == "text")):
-                counts[reason] += 1
-                first.setdefault(reason, result)
-        yield result
-    for reason, count in counts.items():
-        details = (f"{reason}: {fault.detail}" for fault in first[reason].faults if fault.name == reason)
-        note(f"syscomb: {count} segment(s), first {first[reason].id}: {_REASONS.get(reason) or next(details, reason)}")
 
 
 def report_blanks(segments: Sequence[Segment]) -> None:

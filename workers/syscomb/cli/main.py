@@ -27,6 +27,7 @@ def main() -> None:
     try:
         app(prog_name="syscomb")
     except (SyscombError, OSError) as error:
+        sys.unraisablehook = lambda _: None  # libraries' half-written files fail again as they are closed
         sys.exit(f"syscomb: {printable(str(error))}")
     except MemoryError:
         sys.exit("syscomb: out of memory; raise the limit on it, or lower --jobs")

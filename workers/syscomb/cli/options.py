@@ -35,6 +35,9 @@ AdaptLength = Annotated[
     Option("--adapt-length/--no-adapt-length", help="Match the tuned length ratio. Default: the profile's."),
 ]
 OutputPath = Annotated[Path | None, Option("--output", "-o", help="Written whole or not at all. Default: stdout.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Translate everything again. An output that a person edited is kept as a backup.")
+]
 CacheFolder = Annotated[
     Path | None, Option("--cache", metavar="DIR", help="Keep engines' outputs here, and ask for none twice.")
 ]

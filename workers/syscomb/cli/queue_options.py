@@ -163,5 +163,5 @@ class _OneLine(logging.Formatter):
 def start_log(process_name: str) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_OneLine(f"%(asctime)s {process_name.replace('%', '%%')} %(levelname)s %(message)s"))
-    logging.getLogger("syscomb").addHandler(handler)
+    logging.getLogger("syscomb").handlers = [handler]
     logging.getLogger("syscomb").setLevel(logging.INFO)

@@ -9,6 +9,7 @@ from syscomb.cli.console import note, print_table, progress_bar
 from syscomb.connectors.asker import Asker
 from syscomb.connectors.panel import Heard
 from syscomb.errors import SyscombError
+from syscomb.pipeline.asking import ask_with_shields
 from syscomb.profile import Profile
 from syscomb.records import Result, Segment
 from syscomb.translator import LateCombiner
@@ -43,18 +44,17 @@ def combining_as_job(
 
 
 class TranslationRun:
-    """Leaving it prints each engine's figures, and then fails if a segment got no translation at all."""
+    """Leaving it prints each engine's figures, and fails if a segment got no translation, or an engine gave none."""
 
-    def __init__(self, asker: Asker, combine: Combine) -> None:
+    def __init__(self, asker: Asker) -> None:
         self._asker = asker
-        self.combine = combine
         self._translated = self._unanswered = 0
         self._first_unanswered: str | None = None
 
     def ask(self, segments: Iterable[Segment], total: int | None = None) -> Iterator[Segment]:
         """The same segments, with the engines' outputs."""
         with progress_bar() as report:
-            yield from self._outputs(self._asker.ask_all(segments), report, total)
+            yield from self._outputs(ask_with_shields(self._asker, segments), report, total)
 
     def __enter__(self) -> "TranslationRun":
         return self
@@ -64,7 +64,12 @@ class TranslationRun:
         if self._unanswered and not kind:
             raise SyscombError(
                 f"{self._unanswered} segment(s), first {self._first_unanswered}, were left empty, since no engine "
-                "translated them; run it again, with --cache so that only those are asked for"
+                "translated them; mend the causes above and run it again, which asks only for what is lacking"
+            )
+        if not kind and (failed := [name for name, usage in self._asker.usage.items() if usage.failed]):
+            raise SyscombError(
+                f"the results lack {', '.join(failed)}, which failed for the whole run; "
+                "mend the causes above, or take that out of the engines file"
             )
 
     def _outputs(self, answers: Iterator[Heard], report: Report, total: int | None) -> Iterator[Segment]:

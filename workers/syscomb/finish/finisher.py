@@ -13,12 +13,14 @@ from syscomb.scorers.contract import Scorer
 from syscomb.text.tokens import Token
 
 _NO_PATH = Path("", 0.0, 0, 0.0, b"")
+_SILENT = frozenset(("blank", "error", "no_answer"))  # reasons in `set_aside`
 
 
 class Finisher:
     def __init__(self, profile: Profile, scorer: Scorer | None = None) -> None:
         self._case_model = open_case_model(profile.case_model) if profile.case_model else None
         self._scorer = scorer
+        self._dropped = {name for name, engine in profile.engines.items() if not engine.agreement[0]}
 
     def finish(self, decoded: Sequence[Candidates], offset: float = 0.0, *, lm_optional: bool = False) -> list[Result]:
         """Documents are kept consistent within `decoded`."""
@@ -32,16 +34,19 @@ class Finisher:
             path = choose_path(candidates, applied) if candidates.paths else _NO_PATH
             path = path if candidates.faults else drop_doubled(path)  # which would shift their spans
             paths.append(path)
+            marks = candidates.degraded
+            if path.length and candidates.set_aside and self._lacks_most_engines(candidates):
+                marks = (*marks, "few_engines")
             results.append(
                 Result(
                     text=path.text,
                     id=candidates.id,
-                    status="failed" if candidates.error else "degraded" if candidates.degraded else "ok",
-                    confidence=path.confidence,
+                    status="failed" if candidates.error else "degraded" if marks else "ok",
+                    confidence=0.0 if "no_output" in marks else path.confidence,
                     engines=candidates.engines,
                     missing=candidates.missing,
                     mode=candidates.mode,
-                    degraded=candidates.degraded,
+                    degraded=marks,
                     length_offset=applied,
                     profile_hash=candidates.profile_hash,
                     error=candidates.error,
@@ -54,6 +59,10 @@ class Finisher:
         if self._case_model:
             self._restore_case(decoded, paths, results, lm_optional)
         return results
+
+    def _lacks_most_engines(self, candidates: Candidates) -> bool:
+        expected = {*candidates.engines, *candidates.missing} - self._dropped
+        return 2 * sum(candidates.set_aside.get(name) in _SILENT for name in expected) > len(expected)
 
     def _restore_case(
         self, decoded: Sequence[Candidates], paths: list[Path], results: list[Result], lm_optional: bool

@@ -45,6 +45,8 @@ _LACKING = {
     "Qt Linguist's TS": ("", _PROLOG + r"<TS\b"),
     "RESX": (r"\.res[xw]", r"\s*<"),
     "XML other than XLIFF and Android's resources": ("", r"\s*<\?xml"),
+    "Markdown": (r"\.(?:mdx?|markdown|mkd|[rq]md)$", ""),
+    "{suffix}, which is markup": (r"\.(?:rst|adoc|asciidoc|tex|x?html?|ipynb)$", ""),
     "SubStation Alpha": ("", r"\s*\[Script Info\]"),
     "YAML": (r"\.ya?ml", r"(?:\s|#[^\n]*+|---)*+[^\s:]+:\s"),
     "{suffix}": (r"\.(?:properties|ftl|ini|toml)", r"(?:\s|[#!;\[][^\n]*+)*+[^\s=]+\s*="),

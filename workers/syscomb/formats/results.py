@@ -1,12 +1,9 @@
-"""Writes results as text or as JSON Lines."""
+"""A result as a line of text or of JSON, and its marks in words."""
 
 import json
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, Literal
 
 from syscomb.records import Result, word_fields
-from syscomb.text.files import write_atomically
 
 Format = Literal["text", "jsonl"]
 
@@ -15,6 +12,7 @@ MARK_REASONS = {
     "too_large": "past the limits for mixing words, so one whole hypothesis was selected",
     "markup": "no engine has the right tags and placeholders",
     "no_output": "the source has text, but no engine does",
+    "few_engines": "most engines gave no text, so there was little to compare",
     "required_term": "no engine's output has the required terms",
     "forbidden_term": "no engine's output avoids the forbidden terms",
     "glossary": "no sound engine's output has the glossary's terms",
@@ -23,16 +21,9 @@ MARK_REASONS = {
 }
 
 
-def write_results(results: Iterable[Result], path: Path | None, format: Format = "text") -> None:
-    """One line for each result. As text, a line feed inside a result becomes a space."""
-    with write_atomically(path) as stream:
-        for result in results:
-            line = (
-                result.text.replace("\n", " ")
-                if format == "text"
-                else json.dumps(result_fields(result), ensure_ascii=False)
-            )
-            stream.write(line.encode() + b"\n")
+def result_line(result: Result, format: Format) -> str:
+    """As text, a line feed inside a result becomes a space."""
+    return result.text.replace("\n", " ") if format == "text" else json.dumps(result_fields(result), ensure_ascii=False)
 
 
 def result_fields(result: Result) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """The sheet for a reviewer: the marked results first, and then the rest from the riskiest on."""
 
-from collections.abc import Iterable, Iterator
-from itertools import tee
-from typing import IO
+import io
+from collections.abc import Sequence
+from tempfile import gettempdir
 
+from syscomb.errors import SyscombError
 from syscomb.formats.results import fault_note
 from syscomb.records import Result, Segment, first_text
 
@@ -12,55 +13,53 @@ _OWN_COLUMNS = {"id": 16, "source": 50, "result": 50, "faults": 30, "confidence"
 _ENGINE_WIDTH = 40
 
 
-class Review:
-    """Watches segments go in and their results come out."""
+def review_bytes(rows: Sequence[tuple[Segment, Result]]) -> bytes:
+    from lxml.etree import SerialisationError
 
-    def __init__(self, segments: Iterable[Segment]) -> None:
-        self.segments, self._waiting = tee(segments)
-        self._pairs: list[tuple[Segment, Result]] = []
+    try:
+        return _workbook(rows)
+    except SerialisationError as error:  # openpyxl writes each sheet to a temporary file first
+        raise SyscombError(f"the review cannot be written in {gettempdir()} ({error}); make room there") from None
 
-    def watch(self, results: Iterable[Result]) -> Iterator[Result]:
-        for result in results:
-            self._pairs.append((next(self._waiting), result))
-            yield result
 
-    def write(self, stream: IO[bytes]) -> None:
-        from openpyxl import Workbook
-        from openpyxl.cell import WriteOnlyCell
-        from openpyxl.styles import Alignment, Font
-        from openpyxl.utils import get_column_letter
+def _workbook(rows: Sequence[tuple[Segment, Result]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
 
-        from syscomb.formats.xlsx import set_text
+    from syscomb.formats.xlsx import set_text
 
-        engines = list(dict.fromkeys(name for segment, _ in self._pairs for name in segment.outputs))
-        book = Workbook(write_only=True)
-        sheet = book.create_sheet("review")
-        sheet.freeze_panes = "A2"
-        for number, width in enumerate([*_OWN_COLUMNS.values(), *[_ENGINE_WIDTH] * len(engines)], 1):
-            sheet.column_dimensions[get_column_letter(number)].width = width
-        wrapped = Alignment(wrap_text=True, vertical="top")
+    engines = list(dict.fromkeys(name for segment, _ in rows for name in segment.outputs))
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("review")
+    sheet.freeze_panes = "A2"
+    for number, width in enumerate([*_OWN_COLUMNS.values(), *[_ENGINE_WIDTH] * len(engines)], 1):
+        sheet.column_dimensions[get_column_letter(number)].width = width
+    wrapped = Alignment(wrap_text=True, vertical="top")
 
-        def cell(value: str | float) -> object:
-            made = WriteOnlyCell(sheet, None if isinstance(value, str) else value)
-            made.alignment = wrapped
-            if isinstance(value, str):
-                set_text(made, value)
-            return made
+    def cell(value: str | float) -> object:
+        made = WriteOnlyCell(sheet, None if isinstance(value, str) else value)
+        made.alignment = wrapped
+        if isinstance(value, str):
+            set_text(made, value)
+        return made
 
-        header = [cell(name) for name in (*_OWN_COLUMNS, *engines)]
-        for each in header:
-            each.font = Font(bold=True)  # type: ignore[attr-defined]
-        sheet.append(header)
-        for segment, result in sorted(self._pairs, key=lambda pair: _urgency(pair[1])):
-            values: list[str | float] = [segment.id or "", segment.source or "", result.text, fault_note(result)]
-            values += [
-                round(result.confidence, 3),
-                "" if result.risk is None else result.risk,
-                segment.options.context or "",
-            ]
-            values += [first_text(segment.outputs.get(name, "")) for name in engines]
-            sheet.append(list(map(cell, values)))
-        book.save(stream)
+    header = [cell(name) for name in (*_OWN_COLUMNS, *engines)]
+    for each in header:
+        each.font = Font(bold=True)  # type: ignore[attr-defined]
+    sheet.append(header)
+    for segment, result in sorted(rows, key=lambda pair: _urgency(pair[1])):
+        values: list[str | float] = [segment.id or "", segment.source or "", result.text, fault_note(result)]
+        values += [
+            round(result.confidence, 3),
+            "" if result.risk is None else result.risk,
+            segment.options.context or "",
+        ]
+        values += [first_text(segment.outputs.get(name, "")) for name in engines]
+        sheet.append(list(map(cell, values)))
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
 
 
 def _urgency(result: Result) -> tuple[bool, float]:

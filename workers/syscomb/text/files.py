@@ -9,9 +9,9 @@ import shutil
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain, count, zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -142,7 +142,9 @@ def _naming_a_full_disk(name: object) -> Iterator[None]:
 
 
 @contextmanager
-def write_atomically(path: Path | None) -> Iterator[IO[bytes]]:
+def write_atomically(
+    path: Path | None, may_replace: Callable[[Path, Path], bool] = lambda draft, target: True
+) -> Iterator[IO[bytes]]:
     """Write to standard output, or to a file that appears only once it is whole, with the mode that it had."""
     if path is None or path == STANDARD_STREAM:
         with _naming_a_full_disk("standard output"):
@@ -162,21 +164,8 @@ def write_atomically(path: Path | None) -> Iterator[IO[bytes]]:
                 with suppress(OSError):  # some file systems have no modes
                     shutil.copymode(target, draft)
             yield stream
-        if not in_place:
+        if not in_place and may_replace(draft, target):
             draft.replace(target)
     finally:
         if not in_place:
             draft.unlink(missing_ok=True)
-
-
-def back_up(output: Path | None, inputs: Iterable[Path | None]) -> Path | None:
-    """If the output is one of the inputs, under whatever name, copy it to a name that is free."""
-    if output is None or not output.is_file():
-        return None
-    if not any(path and path.exists() and output.samefile(path) for path in inputs):
-        return None
-    names = (output.with_name(f"{output.name}.bak{number or ''}") for number in count())
-    backup = next(name for name in names if not os.path.lexists(name))
-    backup.touch(0o600)  # so that nobody can read it before it has the original's mode
-    shutil.copy2(output, backup)
-    return backup

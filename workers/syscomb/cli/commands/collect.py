@@ -15,6 +15,7 @@ from syscomb.cli.request_flags import request_flags
 from syscomb.errors import SyscombError
 from syscomb.formats.segments import OpenedInput
 from syscomb.options import Options
+from syscomb.project.combination import combine_files
 from syscomb.records import Result, Segment
 
 if TYPE_CHECKING:
@@ -51,4 +52,4 @@ def collect(
 
     given = inputs.read(hyps, wishes) if hyps else OpenedInput(iter(()))
     with Job(broker, job_id) as job, progress_bar() as report:
-        outputs.write(given, results, inputs.paths(hyps or ()))
+        combine_files(given, outputs.destination(inputs.paths(hyps or ())), results)

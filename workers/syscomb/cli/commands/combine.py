@@ -6,6 +6,7 @@ from syscomb.cli.file_flags import InputFlags, OutputFlags
 from syscomb.cli.groups import with_groups
 from syscomb.cli.request_flags import request_flags
 from syscomb.options import Options
+from syscomb.project.combination import combine_files
 
 
 @app.command()
@@ -25,9 +26,9 @@ def combine(
     """Combine engines' outputs in this process."""
     from syscomb.api import Combiner
 
-    given = inputs.read(hyps, wishes)
+    given, destination = inputs.read(hyps, wishes), outputs.destination([*inputs.paths(hyps), profile])
     combiner = Combiner(
         profile, jobs=jobs, adapt_length=adapt_length, lm_pool=lm_pool or (), lm_key=lm_key, scorers=scorer or ()
     )
     with combiner:
-        outputs.write(given, combiner.combine_all, [*inputs.paths(hyps), profile])
+        combine_files(given, destination, combiner.combine_all)

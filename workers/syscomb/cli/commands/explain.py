@@ -6,12 +6,12 @@ from typer import Option
 
 from syscomb.cli import options
 from syscomb.cli.app import app
-from syscomb.cli.file_flags import InputFlags, keeping_inputs
+from syscomb.cli.file_flags import InputFlags
 from syscomb.cli.groups import with_groups
 from syscomb.cli.request_flags import request_flags
 from syscomb.errors import SyscombError
 from syscomb.options import Options
-from syscomb.text.files import write_atomically
+from syscomb.project.backups import replace_output
 
 
 @app.command()
@@ -48,8 +48,8 @@ def explain(
     explained = explain_segments(weights, models, segments)
     explanations = riskiest_first(explained) if order == "risk" else explained
     if html:
-        with keeping_inputs(html, inputs.paths(hyps)), write_atomically(html) as stream:
-            stream.writelines(piece.encode() for piece in render_page(explanations, order == "line"))
+        with replace_output(html, inputs.paths(hyps)) as draft:
+            draft.stream.writelines(piece.encode() for piece in render_page(explanations, order == "line"))
         return
     console = Console(highlight=False)
     for explanation in explanations:

@@ -15,6 +15,7 @@ from syscomb.cli.request_flags import request_flags
 from syscomb.errors import SyscombError
 from syscomb.limits import CHUNK_SEGMENTS
 from syscomb.options import Options
+from syscomb.project.combination import combine_files
 from syscomb.records import Result, Segment
 
 if TYPE_CHECKING:
@@ -67,6 +68,6 @@ def submit(
         if detach:
             job.send(checked(given.segments), loaded.hash, adapts, report)
         else:
-            outputs.write(given, send_and_wait, [*inputs.paths(hyps), profile])
+            combine_files(given, outputs.destination([*inputs.paths(hyps), profile]), send_and_wait)
     if detach:
         print(job.id)

@@ -8,11 +8,11 @@ import typer
 
 from syscomb.cli import options
 from syscomb.cli.app import app
-from syscomb.cli.console import show_warnings
 from syscomb.cli.file_flags import OutputFlags
 from syscomb.cli.groups import with_groups
 from syscomb.cli.queue_options import DEFAULT_JOB_TIMEOUT, JobTimeout, optional_broker
 from syscomb.cli.request_flags import request_flags
+from syscomb.errors import SyscombError
 from syscomb.options import Options
 
 if TYPE_CHECKING:
@@ -31,7 +31,10 @@ def translate(
     input_format: options.InputFormat = None,
     glossary: options.GlossaryPath = None,
     documents: options.DocumentsPath = None,
-    cache: options.CacheFolder = None,
+    cache: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where engines' outputs are kept. Default: your cache folder.")
+    ] = None,
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Keep no outputs, and ask for everything.")] = False,
     keep_outputs: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each engine's outputs here, for `tune` and `audit`.")
     ] = None,
@@ -44,12 +47,12 @@ def translate(
 ) -> None:
     """Ask all engines for a file's translation, and combine their outputs: here, or with --bootstrap on the workers."""
     from syscomb.cli.translating import TranslationRun, combining_as_job, combining_here
-    from syscomb.cli.translating_files import open_source
     from syscomb.connectors.asker import Asker
+    from syscomb.connectors.cache import default_folder
     from syscomb.connectors.wishes import with_languages
     from syscomb.profile import Profile, load_profile
+    from syscomb.project.translation import SourceFile, Steps, translate_file
 
-    show_warnings()
     loaded = load_profile(profile) if profile else Profile()
     combining = (
         combining_as_job(loaded, broker, adapt_length, timeout)
@@ -58,10 +61,11 @@ def translate(
             loaded, jobs=jobs, adapt_length=adapt_length, lm_pool=lm_pool or (), lm_key=lm_key, scorers=scorer or ()
         )
     )
-    source = open_source(file, input_format, with_languages(wishes, loaded), glossary, documents)
-    if keep_outputs:
-        keep_outputs.mkdir(parents=True, exist_ok=True)
-    with closing(Asker(engines, loaded, cache)) as asker:
-        asker.plan(source.options)
-        with combining as combine, TranslationRun(asker, combine) as run:
-            outputs.write(*source.translate(run, keep_outputs), [file, glossary, documents, profile, engines])
+    if no_cache and cache:
+        raise SyscombError("give --cache or --no-cache, not both")
+    source = SourceFile(file, with_languages(wishes, loaded), input_format, glossary, documents)
+    destination = outputs.destination([file, glossary, documents, profile, engines])
+    asker = Asker(engines, loaded, None if no_cache else cache or default_folder())
+    with closing(asker), combining as combine, TranslationRun(asker) as run:
+        steps = Steps(lambda options: asker.plan(options)[0], run.ask, combine)
+        translate_file(source, destination, steps, keep_outputs)

@@ -6,12 +6,12 @@ from typer import Option
 from syscomb.cli import options
 from syscomb.cli.app import app
 from syscomb.cli.console import note, progress_bar, report_blanks, warn
-from syscomb.cli.file_flags import annotated, keeping_inputs
 from syscomb.cli.tuning_notes import note_gain, note_trial, note_weights
 from syscomb.errors import SyscombError
 from syscomb.formats.segments import name_engines
 from syscomb.options import as_options
-from syscomb.text.files import write_atomically
+from syscomb.project.backups import replace_output
+from syscomb.project.translation import annotated
 
 
 @app.command()
@@ -86,7 +86,7 @@ def tune(
     )
     inputs = [*name_engines(hyps).values(), source, documents, *(ref or ()), *(scores.iterdir() if scores else ())]
     unit = "BLEU" if metric == "bleu" else "chrF"
-    with keeping_inputs(output, inputs), write_atomically(output) as stream, progress_bar() as report:
+    with replace_output(output, inputs) as draft, progress_bar() as report:
         models, plates = open_for_tuning(base, lm_pool or (), lm_key, scorer or ())
         for warning in vocabulary_warnings(base, segments, models):
             warn(warning)
@@ -115,5 +115,5 @@ def tune(
             profile = profile.but(length_ratio=tuner.length_ratio(profile.but(scorers=()), segments, models))
             basis = "the scorers" if plates else "agreement"
             note(f"With no references, the weights come from {basis}, and there is no gain to report.")
-        stream.write(profile_bytes(profile, output.resolve().parent))
+        draft.stream.write(profile_bytes(profile, output.resolve().parent))
     note_weights(profile)

@@ -1,0 +1,1 @@
+"""The way from a source to a result."""

@@ -1,0 +1,1 @@
+"""Takes a file's units through the pipeline, and writes the results without losing anybody's work."""

@@ -1,0 +1,133 @@
+"""Translates a file: reads it through, asks for what its target lacks, and writes the results."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from syscomb.errors import SyscombError
+from syscomb.formats.annotations import with_documents, with_glossary
+from syscomb.formats.contract import Languages
+from syscomb.formats.known import CATALOGUES, format_of, open_catalogue, suffix_of
+from syscomb.formats.questions import Questions, prepare
+from syscomb.limits import MAX_SEGMENT_BYTES
+from syscomb.options import Options
+from syscomb.project.destination import Combine, Destination
+from syscomb.project.kept_outputs import KeptOutputs
+from syscomb.records import Result, Segment, first_text
+from syscomb.text.files import read_bytes, read_lines, read_start
+
+_log = logging.getLogger(__name__)
+
+_FENCED_CODE = re.compile(r"^(```|~~~)\w*\r?\n(?:.*\n)+?\1\r?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What a translation needs of the pipeline."""
+
+    engines_for: Callable[[Options], list[str]]
+    ask: Callable[[Iterable[Segment], int | None], Iterator[Segment]]  # with the number of segments, if known
+    combine: Combine
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: Path
+    options: Options
+    format: str | None = None
+    glossary: Path | None = None
+    documents: Path | None = None
+
+
+def annotated(segments: Iterator[Segment], glossary: Path | None, documents: Path | None) -> Iterator[Segment]:
+    segments = with_documents(segments, documents) if documents else segments
+    return with_glossary(segments, glossary) if glossary else segments
+
+
+def translate_file(source: SourceFile, destination: Destination, steps: Steps, keep_outputs: Path | None) -> None:
+    path, format = source.path, format_of(source.path, source.format)
+    if format == "jsonl" and path.is_file() and not read_start(path).strip():
+        raise SyscombError(f"{path}: is empty; check what wrote it")
+    if format == "jsonl":
+        raise SyscombError(f"{path}: is JSON Lines, which `combine` takes; give a catalogue, or --input-format lines")
+    if format == "lines" and not source.format and _FENCED_CODE.search(read_start(path)[:65536]):
+        raise SyscombError(
+            f"{path}: has fenced code, as Markdown has, which would be translated; "
+            "give --input-format lines if it has one segment a line"
+        )
+    if format in CATALOGUES:
+        _translate_catalogue(source, format, destination, steps, keep_outputs)
+    else:
+        _translate_lines(source, destination, steps, keep_outputs)
+
+
+def _translate_lines(source: SourceFile, destination: Destination, steps: Steps, keep_outputs: Path | None) -> None:
+    engines = steps.engines_for(source.options)
+
+    def read() -> Iterator[Segment]:
+        for number, line in enumerate(read_lines(source.path), 1):
+            _check_room(line, len(engines), f"{source.path}: line {number}")
+            yield Segment({}, line, str(number), source.options)
+
+    # Reading it through first finds a fault in its last line before anything is paid.
+    total = sum(1 for _ in annotated(read(), None, source.documents)) if source.path.is_file() else None
+    segments = steps.ask(annotated(read(), source.glossary, source.documents), total)
+    if keep_outputs:
+        segments = _kept(keep_outputs, ".txt", engines, destination).keep_lines(segments)
+    destination.write_translated_lines(segments, steps.combine, source.options.target_lang)
+
+
+def _translate_catalogue(
+    source: SourceFile, format: str, destination: Destination, steps: Steps, keep_outputs: Path | None
+) -> None:
+    data, wanted = read_bytes(source.path), Languages(source.options.source_lang, source.options.target_lang)
+    catalogue = open_catalogue(source.path, format, wanted, data)
+    if target := destination.target_for(catalogue, "changed"):
+        target.adopt_header()
+    options = prepare(catalogue, source.options)
+    if destination.overwrite:
+        catalogue.reopen([unit.id for unit in catalogue.originals() if unit.state == "translated"])
+    if target:
+        target.merge(options.target_lang)
+    questions = Questions(catalogue, source.options)
+    segments = list(annotated(iter(questions.assignment.segments), source.glossary, source.documents))
+    engines = steps.engines_for(options)
+    for segment in segments:
+        _check_room(segment.source or "", len(engines), f"{source.path}: the unit {str(segment.id)[:80]!r}")
+    suffix = suffix_of(source.path) or f".{format}"
+    kept = keep_outputs and _kept(keep_outputs, suffix, engines, destination)
+
+    def answered() -> Iterator[Segment]:
+        done = []
+        asked = (replace(each, source=questions.asked(number)) for number, each in enumerate(segments))
+        for number, heard in enumerate(steps.ask(asked, len(segments))):
+            outputs = questions.restored(number, {name: first_text(each) for name, each in heard.outputs.items()})
+            done.append(replace(heard, source=segments[number].source, outputs=outputs))
+            yield done[-1]
+        if kept and done:
+            kept.keep_catalogues(
+                done, lambda: Questions(open_catalogue(source.path, format, wanted, data), source.options).assignment
+            )
+
+    def combine(given: Iterator[Segment]) -> Iterator[Result]:
+        return questions.marked(steps.combine(given))
+
+    if target:
+        destination.write_catalogue(target, questions.assignment, answered(), combine)
+    else:
+        destination.write_lines(answered(), combine, catalogue)
+
+
+def _kept(folder: Path, suffix: str, engines: list[str], destination: Destination) -> KeptOutputs:
+    return KeptOutputs(folder, suffix, engines, [*destination.inputs, destination.output, destination.review])
+
+
+def _check_room(source: str, engines: int, where: str) -> None:
+    """The limit is on the source and its outputs together, and each output will be about as long as the source."""
+    most = MAX_SEGMENT_BYTES // (1 + engines)
+    if (size := len(source.encode(errors="surrogatepass"))) > most:
+        raise SyscombError(
+            f"{where} has {size // 1024} KiB, over the limit of {most // 1024} for {engines} engine(s); split it"
+        )
