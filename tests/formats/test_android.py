@@ -43,13 +43,13 @@ def test_any_text_is_read_as_it_was_written(tmp_path_factory, text):
     assert opened(save(folder, "strings.xml", catalogue.dump())).texts() == {"a": text}
 
 
-def test_locked_strings_and_references_stay_and_a_fault_is_a_comment(tmp_path):
+def test_untranslatable_strings_go_and_references_stay_and_a_fault_is_a_comment(tmp_path):
+    fixed = '<string name="app" translatable="false">Acme</string>'
     kept = (
-        '<string name="app" translatable="false">Acme</string>',
         '<string name="b">@string/app</string>',
         "<!-- [CHAR LIMIT=8] -->",
     )
-    path = save(tmp_path, "strings.xml", resources(*kept, '<string name="c">Tide</string>'))
+    path = save(tmp_path, "strings.xml", resources(fixed, *kept, '<string name="c">Tide</string>'))
     assert opened(path).units()[2].limit == 8
     assert translated(path, marked=bool).decode() == resources(
         *kept, "<!-- syscomb: number (7 is lacking) -->", '<string name="c">TIDE</string>'

@@ -75,10 +75,10 @@ def test_version_2_flags_by_a_sub_state_which_a_later_run_clears(tmp_path):
     )
 
 
-def test_codes_that_an_engine_broke_leave_the_file_well_formed(tmp_path):
+def test_codes_that_an_engine_broke_leave_the_source_in_its_place(tmp_path):
     path = save(tmp_path, "a.xlf", version_1(unit(1, '<g id="1">Tide</g>')))
     written = translated(path, engine=lambda _: '</g>Flut\x07<g id="1">')
-    assert opened(save(tmp_path, "b.xlf", written)).units()[0].text == "Flut"
+    assert opened(save(tmp_path, "b.xlf", written)).units()[0].text == '<g id="1">Tide</g>'
     assert b"needs-review" in written
 
 

@@ -14,6 +14,8 @@ from syscomb.formats.xml_files import Element
 
 _UNTRANSLATABLE = r"<xliff:g\b[^<>]*>[^<]*</xliff:g>"
 _TAG = r"</?[A-Za-z][^<>]*>"
+_TAG_NAME = r"</?([\w:.-]+)"
+_HIDDEN = "\ufdd0"  # a noncharacter, for a < that is text
 _LIMIT = re.compile(r"CHAR[ _]LIMIT\s*[=:]\s*(\d{1,9})")  # as Android's own resources have it
 _REFERENCE = re.compile(r"\s*[@?][\w:./+*]+\s*")
 _ESCAPED = {"\\": r"\\", "\n": r"\n", "\t": r"\t", "'": r"\'", '"': r"\""}
@@ -30,9 +32,14 @@ class AndroidFile(CatalogueFile[Element]):
         }
 
     def retarget(self, language: str) -> None:
+        """What is not translatable belongs only in the default resources, and lint rejects it elsewhere."""
+        for resource in self._root.findall("*[@translatable='false']"):
+            for each in [*_comments(resource), resource]:
+                xml.remove(each)
+            self._groups.pop((resource.tag, resource.get("name")), None)
         for plurals in self._root.findall("plurals"):
             items = {item.get("quantity"): item for item in plurals.iterchildren("item")}
-            if plurals.get("translatable") == "false" or "other" not in items:
+            if "other" not in items:
                 continue
             one, other = items.get("one", items["other"]), items["other"]
             singular, plural, forms = _text(one), _text(other), cldr_forms(language)
@@ -66,13 +73,22 @@ class AndroidFile(CatalogueFile[Element]):
                     item,
                 )
 
+    def fits(self, unit_id: str, text: str) -> bool:
+        place = self._found[unit_id][1]
+        return not len(place) or xml.is_well_formed(
+            place, _with_literal_tags_hidden(place, text), _element_names(place, text)
+        )
+
     def _put(self, place: Element, text: str, fault: str) -> None:
-        names = set(re.findall(r"</?([\w:.-]+)", text)) - set(re.findall(r"</?([\w:.-]+)", "".join(place.itertext())))
+        names = _element_names(place, text)
+        text = _with_literal_tags_hidden(place, text) if len(place) else text
         if not len(place) and b"<![CDATA[" in etree.tostring(place, with_tail=False) and "]]>" not in text:
             place.text = etree.CDATA(xml.legal(_escape(text, set())))
         elif not xml.set_inline_text(place, _escape(text, names), names):
             xml.set_inline_text(place, _escape(text, set()), set())
             fault = f"{fault} The tags were not well-formed, and stand as text.".strip()
+        for each in place.iter("*") if _HIDDEN in text else ():
+            each.text, each.tail = (part and part.replace(_HIDDEN, "<") for part in (each.text, each.tail))
         _flag(place, fault)
 
     def _keep(self, place: Element, earlier: Self, theirs: Element, fault: str) -> Element:
@@ -113,6 +129,29 @@ class AndroidFile(CatalogueFile[Element]):
 
 def _has_text(resource: Element) -> bool:
     return (resource.get("type") if resource.tag == "item" else resource.tag) in ("string", "string-array", "plurals")
+
+
+def _element_names(place: Element, text: str) -> set[str]:
+    """Of the text's tags, those that are elements. Others the source has only as escaped text."""
+    literal = set(re.findall(_TAG_NAME, "".join(place.itertext())))
+    real = {f"{each.prefix}:" * bool(each.prefix) + xml.local_name(each) for each in place.iterdescendants("*")}
+    return set(re.findall(_TAG_NAME, text)) - (literal - real)
+
+
+def _with_literal_tags_hidden(place: Element, text: str) -> str:
+    """Where the source has a tag both as an element and as text, their order tells which is which."""
+    marked = deepcopy(place)
+    for each in marked.iter("*"):
+        each.text, each.tail = (part and part.replace("<", _HIDDEN) for part in (each.text, each.tail))
+    openings: dict[str, list[str]] = {}
+    for tag in re.finditer(rf"([<{_HIDDEN}])(/?[\w:.-]+)", xml.inline_text(marked)):
+        openings.setdefault(tag[2], []).append(tag[1])
+    following = {name: iter(own) for name, own in openings.items()}
+    hidden = re.sub(r"<(/?[\w:.-]+)", lambda tag: next(following.get(tag[1], iter(())), "<") + tag[1], text)
+    if xml.is_well_formed(place, hidden, _element_names(place, hidden)):
+        return hidden
+    # They changed places: an opening tag that nothing closes is the text.
+    return re.sub(r"<(?=([\w:.-]+)>(?:(?!</\1>).)*?(?:<\1>|\Z))", _HIDDEN, text) if _HIDDEN in hidden else text
 
 
 def _flag(element: Element, fault: str) -> None:

@@ -2,23 +2,24 @@
 
 from typing import Any, Self
 
-from syscomb.formats.contract import NOTE_MARK, Languages, language_or_none
-from syscomb.formats.json_catalogue import JsonFile, Keys
+from syscomb.formats.contract import NOTE_MARK, language_or_none
+from syscomb.formats.json_catalogue import JsonFile
+from syscomb.formats.json_comments import Keys
 
 _FLAG = "x-needs-review"  # the specification leaves names with x- to tools
 
 
 class ArbFile(JsonFile):
+    icu_quoting = False  # Flutter's default
+
     def _load(self, data: bytes) -> None:
         super()._load(data)
         if not isinstance(self._top, dict):
             raise self._refusal("is not ARB, which is one JSON object; check the file")
-        self._locale = language_or_none(self._top.get("@@locale"))
-
-    def declared(self) -> Languages:
-        return Languages(self._locale)
+        self._locale_key, self._locale = "@@locale", language_or_none(self._top.get("@@locale"))
 
     def retarget(self, language: str) -> None:
+        """Its plurals are ICU's, and so a key that ends in _other is a message like any other."""
         self._top = {"@@locale": None, **self._top} if "@@locale" not in self._top else self._top
         self._top["@@locale"] = language.replace("-", "_")
 

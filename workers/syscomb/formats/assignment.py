@@ -1,13 +1,16 @@
 """From a catalogue's units to segments, and from their results back into the catalogue."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from syscomb.formats.apostrophes import protected_apostrophes
 from syscomb.formats.contract import CatalogueFile, Languages, Unit
+from syscomb.formats.plurals import NumberSample
 from syscomb.formats.results import fault_note
 from syscomb.options import Options, as_options
 from syscomb.records import Result, Segment
@@ -24,7 +27,7 @@ class Task(NamedTuple):
     """A unit that gets a result."""
 
     unit: Unit
-    fallback: str = ""  # stands where there is no result, in a file that has no other place for the source
+    fallback: str = ""  # stands where there is no result
     outline: "Outline | None" = None  # of an ICU message, which has a segment for each of its cases
 
 
@@ -45,20 +48,61 @@ class Assignment(NamedTuple):
 
     def fill(self, results: Iterable[Result]) -> bytes:
         """The file, with a result for each segment."""
-        from syscomb.formats.icu import assemble
-
-        following: Iterator[Result] = iter(results)
-        for unit, fallback, outline in self.tasks:
-            own = list(islice(following, sum(not isinstance(each, str) for each in outline) if outline else 1))
-            texts = [result.text for result in own]
-            text = assemble(outline, texts) if outline else texts[0]
-            fault = "; ".join(dict.fromkeys(filter(None, map(fault_note, own))))
-            if not all(map(str.strip, texts)):
-                text = fallback
-                self.untranslated.add(unit.id)
-            self.catalogue.put(unit.id, text, fault)
+        following, segments = iter(results), iter(self.segments)
+        for task in self.tasks:
+            size = sum(not isinstance(each, str) for each in task.outline) if task.outline else 1
+            self._put(task, list(islice(segments, size)), list(islice(following, size)))
         next(following, None)  # lets the steps before this one finish
         return self.catalogue.dump()
+
+    def _put(self, task: Task, segments: Sequence[Segment], results: Sequence[Result]) -> None:
+        from syscomb.formats.icu import assemble
+
+        catalogue, unit = self.catalogue, task.unit
+        texts, faults = [result.text for result in results], list(filter(None, map(fault_note, results)))
+        text = assemble(task.outline, texts) if task.outline else texts[0]
+        is_checked = catalogue.for_programs and not catalogue.verbatim and segments[0].source is not None
+        if is_checked and not task.outline:
+            text = protected_apostrophes(text, unit.original, unit.apostrophes)
+        if not all(map(str.strip, texts)):
+            substitute = task.fallback
+        elif catalogue.longest_text and len(text) > catalogue.longest_text:
+            substitute = task.fallback
+            faults.append(f"the result has {len(text):,} characters, and only {catalogue.longest_text:,} fit")
+        elif is_checked and self._would_break(task, text, segments, results):
+            substitute = catalogue.stand_in(unit.id)
+            faults.append(f"the source stands in for {json.dumps(text, ensure_ascii=False)}, whose placeholders differ")
+        else:
+            substitute = None
+        if substitute is not None:
+            self.untranslated.add(unit.id)
+        catalogue.put(unit.id, text if substitute is None else substitute, "; ".join(dict.fromkeys(faults)))
+
+    def _would_break(self, task: Task, text: str, segments: Sequence[Segment], results: Sequence[Result]) -> bool:
+        from syscomb.formats.icu import breaks_message
+
+        unit = task.unit
+        samples = [each.sample for each in task.outline if not isinstance(each, str)] if task.outline else [unit.sample]
+        return (
+            any(map(_has_broken_markup, segments, results, samples))
+            or not self.catalogue.fits(unit.id, text)
+            or breaks_message(text, unit.original, self.catalogue.icu_quoting, unit.apostrophes != "plain")
+        )
+
+
+def _has_broken_markup(segment: Segment, result: Result, sample: NumberSample | None) -> bool:
+    """By the checks. The form for a lone number may leave out its count, as Arabic's dual does."""
+    if "markup" not in result.degraded:
+        return False
+    if not (sample and sample.lone and sample.placeholder):
+        return True
+    from syscomb.text.protected import PLACEHOLDER, find_spans
+
+    written, wanted = (
+        sorted(span[2:4] for span in find_spans(text, segment.options.protect) if span[2] >= PLACEHOLDER)
+        for text in (f"{result.text} {sample.placeholder}", segment.source or "")
+    )
+    return written != wanted
 
 
 def file_options(given: Options, declared: Languages) -> Options:
@@ -85,8 +129,9 @@ def styled_like(options: Options, units: Sequence[Unit]) -> Options:
 
 def unit_options(options: Options, unit: Unit, form: str = "") -> Options:
     """The forms of a plural may share their source, and must not be made alike for that."""
-    if unit.sample and not form and (found := PLURAL_ID.search(unit.id)):
-        form = found[0]
+    if unit.sample and not form:
+        found = PLURAL_ID.search(unit.id)
+        form = found[0] if found else re.split("[._]", unit.id)[-1]
     context = f"{unit.context} (form {form.strip('_[]')})".strip() if form else unit.context
     return _changed(options, context, unit.limit, unit.protect, unit.document)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
 from syscomb.errors import SyscombError
+from syscomb.formats.apostrophes import Apostrophes
 from syscomb.formats.plurals import NumberSample
 from syscomb.text.language_tags import from_posix, normal_tag
 
@@ -31,6 +32,7 @@ class Unit(NamedTuple):
     protect: tuple[str, ...] = ()  # patterns for the format's own codes
     document: str | None = None  # if the file holds several
     flagged: bool = False  # its translation awaits review
+    apostrophes: Apostrophes = "plain"  # how a translation must write them
 
     @property
     def original(self) -> str:
@@ -47,6 +49,9 @@ class CatalogueFile(ABC, Generic[Place]):
     """A file, read whole."""
 
     binary = False
+    for_programs = True  # so that a text with broken placeholders or tags must not be written
+    icu_quoting = True  # whether apostrophes quote in its ICU messages
+    longest_text: int | None = None  # characters that the format can store for a unit
     verbatim = False  # set on an engine's own copy, in which a text stands even if it would break a program
     prepared: Languages | None = None  # what it declared before it was made ready for another language
 
@@ -111,6 +116,14 @@ class CatalogueFile(ABC, Generic[Place]):
     def originals(self) -> list[Unit]:
         """The units of a file that is to be translated."""
         return self.units()
+
+    def fits(self, unit_id: str, text: str) -> bool:
+        """Whether the text meets the format's own rules for placeholders and inline codes."""
+        return True
+
+    def stand_in(self, unit_id: str) -> str:
+        """What takes the place of a translation that would break a program."""
+        return self._found[unit_id][0].original
 
     def put(self, unit_id: str, text: str, fault: str = "") -> None:
         self._put(self._found[unit_id][1], text, self._noted(unit_id, fault))

@@ -1,27 +1,34 @@
-"""JSON catalogues: flat, nested, with i18next's plural keys, or with a "message" beside its "description"."""
+"""JSON catalogues: flat, nested, or with a "message" beside its "description"."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any, Self
 
-from syscomb.formats.contract import CatalogueFile, Unit
-from syscomb.formats.plurals import NumberSample, cldr_forms, plan_form
+from syscomb.formats import json_comments
+from syscomb.formats.contract import CatalogueFile, Languages, Unit, language_or_none
+from syscomb.formats.json_comments import Keys
+from syscomb.formats.json_plurals import is_plural_object, with_plural_forms
+from syscomb.formats.plurals import NumberSample
 from syscomb.text.files import decode_text
-from syscomb.text.languages.cldr import PLURAL_CATEGORIES
+from syscomb.text.languages.cldr import is_known, same_language
 
-Keys = tuple[str | int, ...]  # the way from the top to a value
-
-_MESSAGE_KEYS = ("message", "defaultMessage")  # of browsers' extensions, and of FormatJS
-_ABOUT_KEYS = ("description", "placeholders")
+_MESSAGE_KEYS = ("defaultMessage", "message", "string")  # of FormatJS, browsers' extensions, and Transifex
+_ID_KEYS = ("id", "key")  # of an object in a list
+_ABOUT_KEYS = {"description", "placeholders", "meaning", "context", "comment", "developer_comment", "hash", *_ID_KEYS}
+_FILE_KEYS = ("$schema", "@metadata", "smartling")  # tell of the whole file, as ARB's that start with @@ do
+_COMMENT_KEYS = ("//", "_comment", "$comment")
+_LOCALE_KEYS = ("@@locale", "locale", "language", "lang", "culture")
 _RECORD_KEYS = {"outputs", "id", "source", "options"}
 _CODES = r"\$t\([^()]*\)|\$[A-Za-z_]\w*\$"  # i18next's nesting, and extensions' placeholders
+_SIGN_OF_ICU = re.compile(r'(?<![{%$])\{\w+[,}]|"defaultMessage"')
 _MAX_DEPTH = 100
 
 
 class JsonFile(CatalogueFile[Keys]):
     def _load(self, data: bytes) -> None:
         text, self._layout = decode_text(data, self.path)
+        text, comments = json_comments.split(text)
         try:
             self._top = json.loads(text, object_pairs_hook=self._object)
         except (ValueError, RecursionError) as error:
@@ -32,10 +39,24 @@ class JsonFile(CatalogueFile[Keys]):
         first = self._top[0] if isinstance(self._top, list) and self._top else self._top
         if isinstance(first, dict) and isinstance(first.get("outputs"), dict) and first.keys() <= _RECORD_KEYS:
             raise self._refusal('has records with "outputs", but not as JSON Lines; write one object a line')
-        indent = re.match(r"\s*[\[{]\s*?\n([ \t]*)\S", text)
+        indent = re.match(r"\s*+[\[{](?:[ \t]*+\n)++([ \t]*+)\S", text)
         self._indent, self._ending = indent and indent[1], text[len(text.rstrip()) :]
-        self._described = isinstance(self._top, dict) and all(map(_is_message, self._top.values()))
+        self._comments = json_comments.by_key(comments, self._top)
+        self._may_be_icu = bool(_SIGN_OF_ICU.search(text))
+        self._described = self._has_only_messages()
+        top = self._top if isinstance(self._top, dict) else {}
+        self._locale_key = next((key for key in _LOCALE_KEYS if _is_locale(key, top.get(key))), None)
+        self._locale = language_or_none(top.get(self._locale_key))
         self._samples: dict[Keys, NumberSample] = {}
+
+    def _has_only_messages(self) -> bool:
+        """Objects with a "title" and a "message" are plain nesting, unless something shows otherwise."""
+        named = self._top.items() if isinstance(self._top, dict) else enumerate(self._top)
+        entries = [entry for key, entry in named if key not in (*_FILE_KEYS, *_COMMENT_KEYS)]
+        if not all(map(_message_key, entries)):
+            return False
+        others = [entry.keys() - {_message_key(entry)} for entry in entries]
+        return not any(others) or any("placeholders" in each or (each and each <= _ABOUT_KEYS) for each in others)
 
     def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -45,30 +66,21 @@ class JsonFile(CatalogueFile[Keys]):
             found[key] = value
         return found
 
+    def declared(self) -> Languages:
+        return Languages(self._locale)
+
     def retarget(self, language: str) -> None:
+        if self._locale_key:
+            named = language_or_none(self._top[self._locale_key])
+            if named == self._locale or not (named and same_language(named, language)):
+                has_underscores = self._locale_key == "@@locale" or "_" in str(self._top[self._locale_key])
+                self._top[self._locale_key] = language.replace("-", "_") if has_underscores else language
         for keys, node in list(self._walk(self._top, ())):
             if isinstance(node, dict):
-                entries = [pair for key in node for pair in self._plural_entries(keys, node, key, language)]
+                entries, samples = with_plural_forms(node, language, self.wanted.source or self._locale or "en")
+                self._samples |= {(*keys, key): sample for key, sample in samples.items()}
                 node.clear()
                 node.update(entries)
-
-    def _plural_entries(self, keys: Keys, node: dict[str, Any], key: str, language: str) -> Iterator[tuple[str, Any]]:
-        """What takes the place of one key. The target's forms stand where `_other` stood."""
-        stem, _, category = key.rpartition("_")
-        singular, plural = node.get(f"{stem}_one"), node.get(f"{stem}_other")
-        if singular is None and "{{count" in str(plural):  # from a language of one form
-            singular = plural
-        if not isinstance(singular, str) or not isinstance(plural, str) or stem.endswith("_ordinal"):
-            yield key, node[key]
-        elif category == "other":
-            forms = cldr_forms(language)
-            for form, numbers in forms.items():
-                if form != "zero" or f"{stem}_zero" not in node:
-                    source, sample = plan_form(singular, plural, numbers, len(forms))
-                    self._samples[*keys, f"{stem}_{form}"] = sample
-                    yield f"{stem}_{form}", source
-        elif category not in PLURAL_CATEGORIES[1:]:  # i18next takes _zero for 0 in every language
-            yield key, node[key]
 
     def _walk(self, node: Any, keys: Keys) -> Iterator[tuple[Keys, Any]]:
         if len(keys) > _MAX_DEPTH:
@@ -80,24 +92,50 @@ class JsonFile(CatalogueFile[Keys]):
                 yield from self._walk(child, (*keys, key))
 
     def _is_about(self, node: Any, key: str | int) -> bool:
-        """Whether the value tells of a text, and is none itself."""
-        return key == "$schema" or (self._described and key in _ABOUT_KEYS and node is not self._top)
+        """Whether the value tells of a text or of the file, and is no text itself."""
+        if isinstance(key, int):
+            return False
+        if key in _COMMENT_KEYS or (node is self._top and _is_about_file(key, self._locale_key)):
+            return True
+        if key.startswith("@") and key[1:] in node:  # as in ARB
+            return isinstance(node[key], dict)
+        if own := self._own_message(node):
+            return key != own
+        return key in _ABOUT_KEYS and "one" in node and is_plural_object(node)
+
+    def _own_message(self, node: Any) -> str | None:
+        """The key of the text, if the node is one message with what tells of it."""
+        key = _message_key(node)
+        return key if node is not self._top and (self._described or key == "defaultMessage") else None
 
     def _scan(self) -> Iterator[tuple[Unit, Keys]]:
         for keys, node in self._walk(self._top, ()):
-            if isinstance(node, str):
+            if isinstance(node, str) and not self._is_id(keys):
                 unit = Unit(
-                    ".".join(map(str, keys)),
+                    self._name(keys),
                     node,
                     context=self._description(keys),
                     sample=self._samples.get(keys),
                     protect=(_CODES,) if re.search(_CODES, node) else (),
                     flagged=self._is_flagged(keys),
+                    apostrophes="curly" if self._may_be_icu else "plain",
                 )
                 yield unit, keys
 
+    def _is_id(self, keys: Keys) -> bool:
+        return len(keys) > 1 and isinstance(keys[-2], int) and keys[-1] in _ID_KEYS
+
+    def _name(self, keys: Keys) -> str:
+        """An object in a list goes by its id, since its place may change."""
+        node, names = self._top, []
+        for key in keys:
+            node = node[key]
+            names.append(str((isinstance(key, int) and _id_of(node)) or key))
+        return ".".join(names)
+
     def _description(self, keys: Keys) -> str:
-        return str(self._at(keys[:-1]).get("description", "")) if self._described else ""
+        parent = self._at(keys[:-1])
+        return str(parent.get("description", "")) if self._own_message(parent) else ""
 
     def _is_flagged(self, keys: Keys) -> bool:
         return False
@@ -119,8 +157,9 @@ class JsonFile(CatalogueFile[Keys]):
     def keep_header(self, earlier: Self) -> None:
         """Its layout, what it says of itself, and its values that are no text, such as "rtl": true."""
         self._layout, self._indent, self._ending = earlier._layout, earlier._indent or self._indent, earlier._ending
+        self._comments |= earlier._comments
         if isinstance(self._top, dict) and isinstance(earlier._top, dict):
-            about = {key: value for key, value in earlier._top.items() if key.startswith(("@@", "@metadata"))}
+            about = {key: value for key, value in earlier._top.items() if _is_about_file(key, earlier._locale_key)}
             self._top = {key: value for key, value in about.items() if key not in self._top} | self._top | about
         for keys, node in earlier._walk(earlier._top, ()):
             if isinstance(node, int | float) and isinstance(parent := self._find(keys[:-1]), dict):
@@ -140,10 +179,13 @@ class JsonFile(CatalogueFile[Keys]):
             if type(node) is not type(earlier._at(place[: depth - 1])):
                 return
             theirs = earlier._at(place[:depth])
-            is_whole = depth == len(place) or (earlier._described and depth == len(place) - 1)
+            is_whole = depth == len(place) or bool(earlier._own_message(theirs))
             value = theirs if is_whole else type(theirs)()
             if isinstance(node, dict):
                 node = node.setdefault(key, value)
+            elif name := _id_of(theirs):
+                node += [theirs] * (name not in map(_id_of, node))
+                node = next(each for each in node if _id_of(each) == name)
             else:
                 node += [value] * (int(key) >= len(node))
                 node = node[min(int(key), len(node) - 1)]
@@ -160,8 +202,25 @@ class JsonFile(CatalogueFile[Keys]):
             node = node[key]
 
     def dump(self) -> bytes:
-        return self._layout.encode(json.dumps(self._top, ensure_ascii=False, indent=self._indent) + self._ending)
+        text = json.dumps(self._top, ensure_ascii=False, indent=self._indent)
+        return self._layout.encode(json_comments.restore(text, self._comments, self._top) + self._ending)
 
 
-def _is_message(node: Any) -> bool:
-    return isinstance(node, dict) and node.keys() - _ABOUT_KEYS in ({key} for key in _MESSAGE_KEYS)
+def _message_key(node: Any) -> str | None:
+    return (
+        next((key for key in _MESSAGE_KEYS if isinstance(node.get(key), str)), None) if isinstance(node, dict) else None
+    )
+
+
+def _id_of(node: Any) -> str | None:
+    return next((str(node[key]) for key in _ID_KEYS if key in node), None) if isinstance(node, dict) else None
+
+
+def _is_about_file(key: str, locale_key: str | None) -> bool:
+    return key in _FILE_KEYS or key == locale_key or key.startswith("@@")
+
+
+def _is_locale(key: str, value: object) -> bool:
+    """Under "language", "Language" is a label and "en" is not."""
+    tag = language_or_none(value)
+    return tag is not None and (key == "@@locale" or (str(value)[:2].islower() and is_known(tag)))

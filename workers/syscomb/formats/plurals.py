@@ -28,6 +28,7 @@ class NumberSample(NamedTuple):
     placeholder: str = ""  # that the number stands in for; none if the text is asked as it is
     number: str = ""
     trusted: bool = True  # False if nothing in the question tells an engine which form is wanted
+    lone: bool = False  # the form serves one or two numbers, so it may spell them out
 
     def ask(self, source: str) -> str:
         return source.replace(self.placeholder, self.number) if self.placeholder else source
@@ -59,24 +60,39 @@ def cldr_forms(language: str, ordinal: bool = False) -> Mapping[str, list[str]]:
     return {category: forms[category] for category in PLURAL_CATEGORIES if category in forms}
 
 
+def gettext_rule(language: str) -> str:
+    """gettext's customary rule, or else one made from CLDR's."""
+    from babel import Locale
+    from babel.messages.plurals import PLURALS, get_plural
+    from babel.plural import to_gettext
+
+    cldr_forms(language)  # refuses a language that is not known
+    code = language.split("-")[0]
+    if code in PLURALS:
+        return get_plural(name if (name := language.replace("-", "_")) in PLURALS else code).plural_forms
+    return to_gettext(Locale.parse(code).plural_form)
+
+
 def plan_form(
     singular: str, plural: str, numbers: Sequence[str], forms: int, protect: Sequence[str] = ()
 ) -> tuple[str, NumberSample]:
     """The source of the form that `numbers` take, in a language with so many forms, and how to ask for it."""
-    count = _count_placeholder(singular, plural, protect)
+    count = count_placeholder(singular, plural, protect)
     if not count:
         # Then only the source's own two forms can show, and a third would be a guess.
         is_singular = "1" in numbers and "2" not in numbers
         return singular if is_singular else plural, NumberSample(trusted=forms <= 2 or list(numbers) == ["1"])
     if list(numbers) == ["1"] or ("1" in numbers and set(numbers) <= {"0", "1"} and count in singular):
-        return singular, NumberSample(count * (count in singular), "1")
-    return plural, sample_for(plural, count, [number for number in numbers if number != "1"])
+        return singular, NumberSample(count * (count in singular), "1", lone=True)
+    sample = sample_for(plural, count, [number for number in numbers if number != "1"])
+    return plural, sample._replace(lone=len(numbers) <= 2)
 
 
 def sample_for(source: str, count: str, numbers: Sequence[str]) -> NumberSample:
     """The number should be one that the text does not have already."""
     taken = {_digits(number[0]) for number in _numbers(source)}
-    return NumberSample(count, next((number for number in numbers if _digits(number) not in taken), numbers[0]))
+    number = next((number for number in numbers if _digits(number) not in taken), numbers[0])
+    return NumberSample(count, number, lone=len(numbers) == 1)
 
 
 def placeholders(text: str, protect: Sequence[str] = ()) -> list[tuple[int, int]]:
@@ -86,9 +102,9 @@ def placeholders(text: str, protect: Sequence[str] = ()) -> list[tuple[int, int]
     return [(start, end) for start, end, kind, *_ in spans if kind == PLACEHOLDER or re.match(r"%\w", text[start:end])]
 
 
-def _count_placeholder(singular: str, plural: str, protect: Sequence[str]) -> str:
-    """No format says which placeholder holds the count: its type, its name or its place must."""
-    spans = placeholders(plural, protect)
+def count_placeholder(singular: str, plural: str, protect: Sequence[str], among: str = "") -> str:
+    """No format says which placeholder holds the count: its type, its name or its place must. `among` is a pattern."""
+    spans = [span for span in placeholders(plural, protect) if re.match(among, plural[slice(*span)])]
     spans = [span for span in spans if _NUMERIC.search(plural[slice(*span)].replace("_", " "))] or spans
     names = [plural[slice(*span)] for span in spans]
     if len(names) == 1 and (_NUMERIC.search(names[0]) or names[0] not in singular or singular == plural):

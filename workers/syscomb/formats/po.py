@@ -10,8 +10,9 @@ from typing import Self
 import polib
 
 from syscomb.formats.contract import CatalogueFile, Languages, Unit, language_or_none
-from syscomb.formats.plurals import WHOLE_NUMBERS, cldr_forms, numbers_by_form, plan_form
-from syscomb.formats.po_entries import Entry, fits, with_header_fields
+from syscomb.formats.plurals import WHOLE_NUMBERS, gettext_rule, numbers_by_form, plan_form
+from syscomb.formats.po_directives import fits
+from syscomb.formats.po_entries import Entry, with_header_fields
 from syscomb.text.files import decode_text
 from syscomb.text.languages.cldr import same_language
 
@@ -90,7 +91,7 @@ class PoFile(CatalogueFile[Form]):
         changes = {} if same else {"Language": language.replace("-", "_")}
         has_rule = _RULE.search(self._fields.get("Plural-Forms", "")) and (same or not (named or self._is_template))
         if not has_rule and ("Plural-Forms" in self._fields or any(each.parsed.msgid_plural for each in self._entries)):
-            changes["Plural-Forms"] = _plural_rule(language)
+            changes["Plural-Forms"] = gettext_rule(language)
         self._set_fields(changes)
 
     def _scan(self) -> Iterator[tuple[Unit, Form]]:
@@ -109,6 +110,7 @@ class PoFile(CatalogueFile[Form]):
                 note=parsed.comment,
                 limit=int(limit[1]) if limit else None,
                 flagged=is_draft,
+                apostrophes="doubled" if "java-format" in parsed.flags else "plain",
             )
             variants = [unit]
             if parsed.msgid_plural:
@@ -134,13 +136,18 @@ class PoFile(CatalogueFile[Form]):
             raise self._refusal("the header's Plural-Forms is no valid rule; mend it, or delete it") from None
         return [forms.get(form) or max(forms.values(), key=len) for form in range(int(count))]
 
+    def fits(self, unit_id: str, text: str) -> bool:
+        entry, form = self._found[unit_id][1]
+        lone_number = bool(entry.parsed.msgid_plural) and len(self._forms[form]) <= 2
+        return fits(text, self.stand_in(unit_id), entry.parsed.flags, lone_number)
+
+    def stand_in(self, unit_id: str) -> str:
+        """gettext compares every form with the plural."""
+        parsed = self._found[unit_id][1][0].parsed
+        return parsed.msgid_plural or parsed.msgid
+
     def _put(self, place: Form, text: str, fault: str) -> None:
         entry, form = place
-        parsed = entry.parsed
-        source, lone_number = parsed.msgid_plural or parsed.msgid, parsed.msgid_plural and len(self._forms[form]) <= 2
-        if not self.verbatim and text and not fits(text, source, parsed.flags, lone_number):
-            fault = f'{fault} the source stands in for "{polib.escape(text)}", whose placeholders differ'.strip()
-            text = source
         entry.texts[form], entry.faults[form] = text, fault
         self._needs_utf8 = True
 
@@ -168,7 +175,7 @@ class PoFile(CatalogueFile[Form]):
             self._set_fields({"Content-Type": "text/plain; charset=UTF-8"})
             self._encoding = "utf-8"
         forms, taken = len(self._numbers_by_form()), {entry.key for entry in self._entries}
-        blocks = [self._header, *(entry.written(forms) for entry in self._entries)]
+        blocks = [self._header, *(entry.written(forms, self.verbatim) for entry in self._entries)]
         if retired := [lines for key, lines in self._retired.items() if key not in taken]:
             blocks = [*blocks[:-1], *map(_closed, [blocks[-1], *retired[:-1]]), _closed(retired[-1])[:-1]]
         if len(blocks) > 1 and self._header:
@@ -184,16 +191,3 @@ class PoFile(CatalogueFile[Form]):
 def _closed(lines: list[str]) -> list[str]:
     """With one blank line at the end."""
     return [*io.StringIO("".join(lines).rstrip() + "\n"), "\n"]
-
-
-def _plural_rule(language: str) -> str:
-    """gettext's customary rule, or else one made from CLDR's."""
-    from babel import Locale
-    from babel.messages.plurals import PLURALS, get_plural
-    from babel.plural import to_gettext
-
-    cldr_forms(language)  # refuses a language that is not known
-    code = language.split("-")[0]
-    if code in PLURALS:
-        return get_plural(name if (name := language.replace("-", "_")) in PLURALS else code).plural_forms
-    return to_gettext(Locale.parse(code).plural_form)

@@ -1,7 +1,7 @@
 """Rewrites the lines of one entry of a PO file, so that gettext accepts it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,10 +9,6 @@ import polib
 
 from syscomb.formats.contract import NOTE_MARK
 
-# Of the directives that msgfmt compares, by the flag's language. Any other per cent sign or brace counts too.
-_PRINTF = re.compile(r"%%|%(?:\d+\$|\([^()]*\))?[-+#0']*\d*(?:\.\d+)?(?:hh|ll|[hlLzjt])?[A-Za-z@]|%\d*")
-_BRACES = re.compile(r"\{\{|\}\}|\{[^{}]*\}|[{}]")
-_IN_BRACES = ("python-brace-format", "perl-brace-format", "csharp-format", "java-format", "rust-format")
 _NUMERIC_ESCAPE = r"\\(?:a|[0-7]{1,3}|x[0-9a-fA-F]+)"  # polib passes these through unread
 
 
@@ -52,7 +48,7 @@ class Entry:
     def strings(self) -> dict[int, str]:
         return self.parsed.msgstr_plural if self.parsed.msgid_plural else {0: self.parsed.msgstr}
 
-    def written(self, forms: int) -> list[str]:
+    def written(self, forms: int, verbatim: bool) -> list[str]:
         """With what was put and kept, in a language of so many plural forms."""
         if not self.texts and not self.kept:
             return self.lines
@@ -60,6 +56,8 @@ class Entry:
         theirs = _split(base.lines, base.parsed.flags)
         count = forms if self.parsed.msgid_plural else 1
         strings = {form: (self.strings | self.kept | self.texts).get(form, "") for form in range(count)}
+        if any(strings.values()) and not verbatim:  # gettext takes no empty form beside others
+            strings |= {form: self.parsed.msgid_plural for form in self.texts if not strings[form]}
         keeps_draft = base.parsed.fuzzy and any(text for form, text in strings.items() if form not in self.texts)
         comments = theirs.comments + [line for line in parts.comments if line not in theirs.comments]
         comments = [line for line in comments if not self.texts or keeps_draft or NOTE_MARK not in line]
@@ -144,27 +142,3 @@ def _with_line_feeds_of(source: str, text: str) -> str:
     if source.endswith("\n") != text.endswith("\n"):
         text = text.rstrip("\n") + "\n" * source.endswith("\n")
     return text
-
-
-def fits(text: str, source: str, flags: Sequence[str], may_omit: bool) -> bool:
-    """Whether a format string takes the source's arguments. The form for a lone number need not show it."""
-    for flag in flags:
-        if flag.endswith("-format") and not flag.startswith(("no-", "impossible-")):
-            pattern = _BRACES if flag in _IN_BRACES else _PRINTF
-            (named, unnamed), (wanted, in_order) = _arguments(pattern, text), _arguments(pattern, source)
-            if named - wanted or (wanted - named and not may_omit):
-                return False
-            if unnamed != in_order and not (may_omit and flag != "python-format" and unnamed == in_order[:-1]):
-                return False
-    return True
-
-
-def _arguments(pattern: re.Pattern[str], text: str) -> tuple[set[str], list[str]]:
-    """The directives that name their argument, and the others in the order of their arguments."""
-    found = [each for each in pattern.findall(text) if each not in ("%%", "{{", "}}")]
-    named = {each for each in found if re.match(r"%\(|%\d+$|\{[^}]", each)}
-    unnamed = [each for each in found if each not in named]
-    positions = {int(match[1]): f"%{match[2]}" for each in unnamed if (match := re.match(r"%(\d+)\$(.*)", each))}
-    if positions and all("$" in each for each in unnamed):
-        unnamed = [positions.get(number, "") for number in range(1, len(positions) + 1)]
-    return named, unnamed

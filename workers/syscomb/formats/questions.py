@@ -6,6 +6,7 @@ from typing import Any
 
 from syscomb.errors import SyscombError
 from syscomb.formats import icu
+from syscomb.formats.apostrophes import protected_apostrophes
 from syscomb.formats.assignment import Assignment, Task, file_options, styled_like, unit_options
 from syscomb.formats.contract import CatalogueFile, Unit
 from syscomb.formats.plurals import NumberSample
@@ -24,9 +25,10 @@ def prepare(catalogue: CatalogueFile[Any], options: Options) -> Options:
     if not (language := options.target_lang):
         raise SyscombError(f"{catalogue.path}: names no target language; give --target-lang")
     if catalogue.prepared is None:
-        for named in catalogue.text_languages() if declared.target else ():
-            if not same_language(named, language):
-                raise SyscombError(f"{catalogue.path}: is for {named}, not {language}; translate its template")
+        named = list(dict.fromkeys(catalogue.text_languages())) if declared.target else []
+        if not all(same_language(each, language) for each in named):
+            remedy = "split it by language" if len(named) > 1 else "translate its template"
+            raise SyscombError(f"{catalogue.path}: is for {' and '.join(named)}, not {language}; {remedy}")
         catalogue.retarget(language)
         catalogue.originals()  # a table settles its columns
         catalogue.prepared = declared
@@ -50,9 +52,9 @@ class Questions:
         tasks, segments = [], []
         self._samples: list[NumberSample] = []
         for unit in _still_open(catalogue):
-            outline = icu.outline(unit.original, language)
+            outline = icu.outline(unit.original, language, catalogue.icu_quoting)
             cases = [each for each in outline or () if isinstance(each, icu.Case)]
-            for label, source, sample, _ in cases or [icu.Case("", unit.original, unit.sample or NumberSample(), "")]:
+            for label, source, sample, *_ in cases or [icu.Case("", unit.original, unit.sample or NumberSample())]:
                 segments.append(Segment({}, source, unit.id + label, unit_options(options, unit, label)))
                 check_size(segments[-1], f"{catalogue.path}: the unit {unit.id[:80]!r}")
                 self._samples.append(sample)
@@ -67,6 +69,8 @@ class Questions:
         """By engine, its answer as a translation of the segment's source, with the space at that one's edges."""
         source = self.assignment.segments[number].source or ""
         before, after = source[: len(source) - len(source.lstrip())], source[len(source.rstrip()) :]
+        if self.assignment.catalogue.for_programs:  # or the checks would reject what is easily mended
+            answers = {engine: protected_apostrophes(text, source, "plain") for engine, text in answers.items()}
         return {
             engine: text.strip() and before + self._samples[number].restore(source, text.strip()) + after
             for engine, text in answers.items()

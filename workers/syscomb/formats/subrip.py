@@ -12,6 +12,8 @@ from syscomb.text.files import decode_text
 
 
 class SubRipFile(CatalogueFile[srt.Subtitle]):
+    for_programs = False
+
     def _load(self, data: bytes) -> None:
         text, self._layout = decode_text(data, self.path)
         try:

@@ -28,6 +28,8 @@ class _Cue:
 
 
 class WebVttFile(CatalogueFile[_Cue]):
+    for_programs = False
+
     def _load(self, data: bytes) -> None:
         text, self._layout = decode_text(data, self.path)
         if not text.lstrip().startswith("WEBVTT"):

@@ -6,6 +6,7 @@ from copy import deepcopy
 from typing import Self
 
 from syscomb.formats import xml_files as xml
+from syscomb.formats.apostrophes import Apostrophes
 from syscomb.formats.contract import NOTE_MARK, CatalogueFile, Languages, Unit, language_or_none
 from syscomb.formats.xml_files import Element
 
@@ -88,17 +89,27 @@ class XliffFile(CatalogueFile[Element]):
             ),
             limit=_limit(unit, original, source),
             protect=(_UNTRANSLATABLE,) if re.search(_UNTRANSLATABLE, original) else (),
+            apostrophes=self._apostrophes(unit, original),
             flagged=(state or "").startswith("needs-") or part.get("subState") == _OUR_STATE,
         )
+
+    def _apostrophes(self, unit: Element, original: str) -> Apostrophes:
+        """Java reads a string of a bundle as a message only if it has arguments."""
+        is_java = (_inherited(unit, "datatype") or "").startswith("java")
+        is_java |= (_inherited(unit, "original") or "").endswith(".properties")
+        if is_java and re.search(r"\{\d", original):
+            return "doubled"
+        return "curly" if re.search(r"(?<!\{)\{\w+[,}]", original) else "plain"
+
+    def fits(self, unit_id: str, text: str) -> bool:
+        source = self._source(self._found[unit_id][1])
+        return xml.is_well_formed(source, text, _code_names(source), _NATIVE_CODE)
 
     def _put(self, place: Element, text: str, fault: str) -> None:
         source, target = self._source(place), place.find(self._space + "target")
         if target is None:
             target = xml.add_after(source, source.makeelement(self._space + "target"))
-        # A tag that the source has as escaped text is text in the target too.
-        literal = set(re.findall(r"</?(\w+)", "".join(source.itertext())))
-        literal -= {xml.local_name(each) for each in source.iterdescendants()}
-        if not xml.set_inline_text(target, text, _INLINE - literal, _NATIVE_CODE):
+        if not xml.set_inline_text(target, text, _code_names(source), _NATIVE_CODE):
             fault = f"{fault} The inline codes were not well-formed, and are left out.".strip()
         self._flag(place, target, fault)
 
@@ -180,6 +191,12 @@ class XliffFile(CatalogueFile[Element]):
 
     def _file_name(self, file: Element) -> str:
         return file.get("id" if self._is_2 else "original", "")
+
+
+def _code_names(source: Element) -> set[str]:
+    """A tag that the source has as escaped text is text in the target too."""
+    literal = set(re.findall(r"</?(\w+)", "".join(source.itertext())))
+    return _INLINE - (literal - {xml.local_name(each) for each in source.iterdescendants()})
 
 
 def _is_blank(target: Element, source: Element) -> bool:

@@ -97,6 +97,11 @@ def set_inline_text(element: Element, text: str, names: Collection[str], whole: 
     return True
 
 
+def is_well_formed(element: Element, text: str, names: Collection[str], whole: Collection[str] = ()) -> bool:
+    """Whether `set_inline_text` would take the text's tags."""
+    return set_inline_text(etree.Element("text", nsmap=element.nsmap), text, names, whole)
+
+
 def add_after(sibling: Element, new: Element) -> Element:
     """On a line of its own, if the sibling is."""
     new.tail, sibling.tail = sibling.tail, _indent(sibling)
@@ -130,6 +135,8 @@ def remove(element: Element) -> None:
     """With its line."""
     if (before := element.getprevious()) is not None:
         before.tail = element.tail
+    else:
+        element.getparent().text = element.tail
     element.getparent().remove(element)
 
 

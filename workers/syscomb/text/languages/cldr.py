@@ -37,6 +37,13 @@ def likely_script(tag: str) -> str | None:
     return full.split("_")[1] if full else None
 
 
+def is_known(tag: str) -> bool:
+    from babel import localedata
+
+    code = tag.split("-")[0]
+    return bool(localedata.exists(_CURRENT_CODES.get(code, code)))
+
+
 def same_language(first: str, second: str) -> bool:
     """Whether texts for both may share a file: de and de-CH may, but not zh-CN and zh-TW, nor pt-BR and pt-PT."""
     codes = {_CURRENT_CODES.get(code, code) for code in (first.split("-")[0], second.split("-")[0])}
