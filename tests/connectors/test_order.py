@@ -1,5 +1,6 @@
 """Engines that answer a batch in another order, and engines that have no weight."""
 
+import asyncio
 import random
 from contextlib import closing
 
@@ -49,6 +50,17 @@ def test_numbers_and_placeholders_show_two_answers_that_changed_places():
     texts = ["room 12 is free", "hello {name} again", "the tide is low"]
     outputs, _ = hear({"it": lambda texts: ORDERS["two swapped"](texts)}, texts)
     assert [each["it"] for each in outputs] == texts
+
+
+def test_outputs_still_in_doubt_at_the_deadline_are_left_out():
+    async def slow_alone(texts):
+        await asyncio.sleep(60 * (len(texts) == 1))
+        return sound(texts)[::-1]
+
+    texts = sentences([6] * 4)
+    with closing(Asker({"it": slow_alone, "sound": sound}, Profile())) as asker:
+        heard = asker.ask([Segment({}, text, None, Options()) for text in texts], deadline=0.5).result()
+    assert [each.segment.outputs for each in heard] == [{"it": "", "sound": text} for text in sound(texts)]
 
 
 def test_a_false_alarm_costs_two_texts_once(tmp_path, caplog):

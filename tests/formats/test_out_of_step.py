@@ -52,6 +52,24 @@ def test_two_files_with_no_source_are_only_said_to_differ(tmp_path, caplog):
     assert read(tmp_path, None, **engines) == engines and "nothing shows which is right" in caplog.text
 
 
+def test_short_cues_that_came_early_lose_to_one_other_engine(tmp_path):
+    source = ["The boat came in", "just before the storm.", "Nobody was hurt.", "We went home.", "It rained all night."]
+    early = [
+        "Das Boot kam kurz vor dem Sturm.",
+        "Niemand wurde verletzt.",
+        "Wir gingen heim.",
+        "Es regnete die ganze Nacht.",
+    ]
+    right = [
+        "Das Boot lief ein,",
+        "kurz vor dem Sturm.",
+        "Verletzt wurde niemand.",
+        "Wir gingen nach Hause.",
+        "Die ganze Nacht regnete es.",
+    ]
+    assert read(tmp_path, source, it=[*early, ""], a=right) == {"it": [""] * 5, "a": right}
+
+
 def test_synonyms_that_cross_are_left_alone(tmp_path, caplog):
     engines = {"it": ["Datei löschen", "Eintrag entfernen"], "a": ["Eintrag entfernen", "Datei löschen"]}
     assert read(tmp_path, ["Delete item", "Remove item"], **engines) == engines and not caplog.records

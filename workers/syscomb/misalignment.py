@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from math import log
 from statistics import StatisticsError, correlation, median, pstdev
 from string import punctuation
@@ -23,7 +24,8 @@ _RARE = 8  # segments that may hold a word, for it to point to them
 _CANDIDATES = 4
 _FEWEST_SHARED = 4  # words; with fewer, two engines may just have chosen each other's synonyms
 _ODD_LENGTH = 0.5  # a logarithm of the ratio of lengths, beside the engine's usual one
-_CLEAR_GAIN = 1.0  # in such logarithms
+_CLEAR_LEAD = 1.0  # in such logarithms
+_NEAR = 3  # lines
 
 
 def words_of(text: str) -> Words:
@@ -41,6 +43,15 @@ def _as_pairs(run: re.Match[str]) -> str:
 def similarity(one: Words, other: Words) -> float:
     """Dice's coefficient."""
     return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
+def is_answered_elsewhere(alone: str, index: int, outputs: Sequence[str]) -> bool:
+    """Whether what an engine gives for one text alone stands at another text's place in `outputs`."""
+    if alone == outputs[index]:
+        return False
+    words = words_of(alone)
+    fits = [similarity(words, words_of(output)) for output in outputs]
+    return alone in outputs or max(fits) > fits[index] + _MARGIN / 2  # it may word a text differently when alone
 
 
 def _size(text: str) -> float:
@@ -75,7 +86,10 @@ def suspects_in_batch(sources: Sequence[str], outputs: Sequence[str]) -> list[in
     is_swapped = would_swap and min(misfit(shortest, shortest), misfit(longest, longest)) > _ODD_LENGTH
     fit = _length_correlation(sources, outputs)
     is_sorted = len(present) >= 6 and list(outputs) == sorted(outputs) and list(sources) != sorted(sources)
-    if is_swapped or is_sorted or (fit is not None and fit < 0.4):
+    orders = present, present[::-1], present[1:] + present[:1], present[-1:] + present[:-1]
+    as_given, *turned = (sum(map(misfit, present, order)) for order in orders)
+    is_turned = min(turned) < 0.6 * as_given - 0.1
+    if is_swapped or is_sorted or is_turned or (fit is not None and fit < 0.4):
         return list(dict.fromkeys([*moved[:1], shortest, longest]))
     return moved
 
@@ -108,7 +122,7 @@ class Comparison:
         self._outputs = outputs
         self._words = {name: list(map(words_of, texts)) for name, texts in outputs.items()}
 
-    def moves(self, engine: str, fewest_shared: int = 1) -> dict[int, int]:
+    def moves(self, engine: str) -> dict[int, int]:
         """For its outputs that are like another engine's for another segment, that segment. One alone is chance."""
         lonely = [index for index, words in enumerate(self._words[engine]) if words and self._is_lonely(engine, index)]
         moves = {}
@@ -121,27 +135,45 @@ class Comparison:
                 # Where the engine is right at that place too, the two sources are merely alike.
                 if (support := self._support(engine, index, place)) < least or not self._is_lonely(engine, place):
                     continue
-                if support * len(words) >= fewest_shared:
-                    moves[index], least = place, support
+                moves[index], least = place, support
+        for index, place in list(moves.items()):  # of two that changed places, one need only lean that way
+            if self._support(engine, place, index) > self._support(engine, place, place) + _MARGIN / 2:
+                moves.setdefault(place, index)
         return moves if len(moves) >= 2 else {}
 
     def misplaced(self) -> dict[str, set[int] | None]:
         """By engine, the outputs to set aside. None if it is out of step, but nothing shows whose fault that is."""
         found: dict[str, set[int] | None] = {}
-        for engine in self._outputs:
-            moves = self.moves(engine, _FEWEST_SHARED)
+        for engine, texts in self._outputs.items():
             if self._is_shuffled(engine):
-                found[engine] = self._with_neighbours(engine, range(len(self._outputs[engine])))
-            elif moves:
-                gain = self._gain(engine, moves)
-                is_outvoted = len(self._outputs) > 2
-                if gain < -_CLEAR_GAIN and is_outvoted:  # the others share the fault
-                    found |= {name: self._with_neighbours(name, moves, engine) for name in self._others(engine)}
-                elif is_outvoted or gain > _CLEAR_GAIN / 4:
-                    found[engine] = self._with_neighbours(engine, moves)
-                elif gain >= -_CLEAR_GAIN / 4:
-                    found[engine] = None
+                found[engine] = self._with_neighbours(engine, range(len(texts)))
+            elif moves := self._sure_moves(engine):
+                places, is_outvoted = {*moves, *moves.values()}, len(self._outputs) > 2
+                lead, needed = self._lead(engine, places), _CLEAR_LEAD * (1 if is_outvoted else 0.25)
+                if lead > needed:  # the fault is the others'
+                    for name in self._others(engine):
+                        found[name] = (found.get(name) or set()) | self._with_neighbours(name, places, engine)
+                elif is_outvoted or lead < -needed:
+                    found[engine] = (found.get(engine) or set()) | self._with_neighbours(engine, places)
+                else:
+                    found.setdefault(engine, None)
         return {engine: indexes for engine, indexes in found.items() if indexes != set()}
+
+    def _sure_moves(self, engine: str) -> dict[int, int]:
+        """Short texts count only in a row, or where they are many."""
+        moves, words = self.moves(engine), self._words[engine]
+        if len(moves) >= max(5, len(words) / 4):
+            return moves
+
+        def is_sure(index: int, place: int) -> bool:
+            shift, shared = place - index, self._support(engine, index, place) * len(words[index])
+            in_row = sum(moves.get(near) == near + shift for near in range(index - _NEAR, index + _NEAR + 1))
+            return shared >= _FEWEST_SHARED or (
+                abs(shift) <= _NEAR and in_row >= 2 and in_row + shared > _FEWEST_SHARED
+            )
+
+        sure = {index: place for index, place in moves.items() if is_sure(index, place)}
+        return sure if len(sure) >= 2 else {}
 
     @cached_property
     def _homes(self) -> dict[bytes, list[int]]:
@@ -167,18 +199,20 @@ class Comparison:
                 return False
         return True
 
-    def _gain(self, engine: str, moves: Mapping[int, int]) -> float:
-        """How much better its outputs would fit the sources if they were moved."""
+    def _lead(self, engine: str, places: set[int]) -> float:
+        """How much better than the others' its outputs fit their sources, by their lengths and anchors."""
         if not (sources := self._sources):
             return 0.0
-        outputs = self._outputs[engine]
-        usual = _size("".join(outputs)) - _size("".join(sources))
 
-        def fit(output: str, source: str) -> float:
-            shared = set(_ANCHOR.findall(output)).intersection(_ANCHOR.findall(source))
-            return min(len(shared), 2) - abs(_size(output) - _size(source) - usual)
+        def fit(name: str) -> float:
+            outputs, total = self._outputs[name], 0.0
+            usual = _size("".join(outputs)) - _size("".join(compress(sources, outputs)))
+            for place in places:
+                shared = set(_ANCHOR.findall(outputs[place])).intersection(_ANCHOR.findall(sources[place]))
+                total += min(len(shared), 1) - min(abs(_size(outputs[place]) - _size(sources[place]) - usual), 1)
+            return total
 
-        return sum(fit(outputs[old], sources[new]) - fit(outputs[old], sources[old]) for old, new in moves.items())
+        return fit(engine) - max(map(fit, self._others(engine)))
 
     def _is_shuffled(self, engine: str) -> bool:
         """For outputs that came from so far away that their segments are not in this run."""

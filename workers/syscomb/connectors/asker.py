@@ -12,6 +12,7 @@ from time import monotonic
 from syscomb.batches import batches
 from syscomb.connectors.channel import Usage
 from syscomb.connectors.engines_file import Engines, open_engines
+from syscomb.connectors.order import put_in_order
 from syscomb.connectors.panel import Heard, Panel
 from syscomb.connectors.threads import BackgroundLoop
 from syscomb.connectors.wishes import engines_for, with_languages, with_weight
@@ -56,7 +57,9 @@ class Asker:
 
         async def hear() -> list[Heard]:
             asked = [self._hear(each, *plan, deadline, quorum) for each, plan in zip(segments, plans, strict=True)]
-            return await self._panel.put_in_order(await asyncio.gather(*asked), [told for _, told in plans])
+            started, heard = monotonic(), await asyncio.gather(*asked)
+            left = None if deadline is None else started + deadline - monotonic()
+            return await put_in_order(self._panel.channels, heard, [told for _, told in plans], left)
 
         return self._loop.run(hear())
 

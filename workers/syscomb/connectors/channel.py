@@ -22,14 +22,14 @@ from syscomb.connectors.contract import (
     PassingError,
     Wish,
 )
-from syscomb.connectors.order import MOST_PROBES, is_answered_elsewhere
 from syscomb.connectors.pace import Pace
 from syscomb.connectors.untranslatable import has_nothing_to_translate
-from syscomb.misalignment import suspects_in_batch
+from syscomb.misalignment import is_answered_elsewhere, suspects_in_batch
 
 _log = logging.getLogger(__name__)
 
 BACK_OFF = wait_random_exponential(multiplier=1, min=0.25, max=30)  # seconds
+MOST_PROBES = 2  # texts of a batch that are asked for alone, to see whether its order was kept
 _PATIENCE = 4  # times the retries, while a working engine holds to its rate limit
 _REMEMBERED_TEXTS = 20_000  # more than a stream has under way
 

@@ -1,17 +1,65 @@
-"""Makes sure that an engine has answered a batch in its order, by asking for a few of the texts alone."""
+"""Compares the engines' answers to segments that were asked together, and asks again where one has reordered them."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Mapping, Sequence
 
-from syscomb.misalignment import similarity, words_of
+from syscomb.connectors.channel import MOST_PROBES, Channel
+from syscomb.connectors.contract import Answer, EngineError, Wish
+from syscomb.connectors.panel import Heard
+from syscomb.connectors.wishes import wish_for
+from syscomb.misalignment import Comparison, is_answered_elsewhere
+from syscomb.options import Options
+from syscomb.records import first_text
 
-MOST_PROBES = 2  # texts of a batch that are asked for again
-_MARGIN = 0.2  # of similarity; an engine may word a text differently when it is alone
+
+async def put_in_order(
+    channels: Mapping[str, Channel], heard: Sequence[Heard], told: Sequence[Options], seconds: float | None = None
+) -> list[Heard]:
+    """`told` is what the engines were told for each segment. After `seconds`, an output in doubt counts as failed."""
+    names = list(dict.fromkeys(name for each in heard for name in each.segment.outputs))
+    batching = [name for name in names if channels[name].connector.batch_texts > 1]
+    mended = list(heard)
+    if len(heard) < 2 or not batching:
+        return mended
+    texts = {name: [first_text(each.segment.outputs.get(name, "")) for each in heard] for name in names}
+    comparison = Comparison(None, texts)
+
+    async def mend(name: str) -> None:
+        asked = {
+            index: (source, wish)
+            for index, (each, options) in enumerate(zip(heard, told, strict=True))
+            if texts[name][index] and (source := each.segment.source)
+            if (wish := wish_for(channels[name].connector, source, options))
+        }
+        moved = [index for index in comparison.moves(name) if index in asked]
+        for index, answer in (await _ask_again(channels[name], asked, texts[name], moved, seconds)).items():
+            mended[index] = mended[index].with_answer(name, answer)
+
+    await asyncio.gather(*map(mend, batching))
+    return mended
 
 
-def is_answered_elsewhere(alone: str, index: int, outputs: Sequence[str]) -> bool:
-    """Whether what an engine gives for one text alone stands at another text's place in `outputs`."""
-    if alone == outputs[index]:
-        return False
-    words = words_of(alone)
-    fits = [similarity(words, words_of(output)) for output in outputs]
-    return alone in outputs or max(fits) > fits[index] + _MARGIN
+async def _ask_again(
+    channel: Channel,
+    asked: Mapping[int, tuple[str, Wish]],
+    outputs: Sequence[str],
+    moved: Sequence[int],
+    seconds: float | None,
+) -> dict[int, Answer]:
+    """By index, the answers that replace one engine's outputs."""
+    answers: dict[int, Answer] = {}
+    doubted = [*moved, *(index for index in asked if channel.is_doubted(*asked[index]))]
+    try:
+        async with asyncio.timeout(seconds):
+            for index in moved[:MOST_PROBES]:
+                answers[index] = alone = await channel.ask_alone(*asked[index])
+                if isinstance(alone, EngineError):
+                    return dict.fromkeys(doubted, alone)
+                if is_answered_elsewhere(alone, index, outputs):
+                    channel.distrust_order(asked.values())
+                    break
+            doubted = [index for index in asked if channel.is_doubted(*asked[index])]
+            again = await asyncio.gather(*(channel.submit(*asked[index]) for index in doubted))
+            return answers | dict(zip(doubted, again, strict=True))
+    except TimeoutError:
+        return dict.fromkeys(doubted, EngineError("its answers seem to be in another order"))

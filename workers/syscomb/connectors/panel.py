@@ -11,13 +11,11 @@ from typing import NamedTuple
 from syscomb.connectors.cache import open_cache
 from syscomb.connectors.channel import Channel
 from syscomb.connectors.checked_cache import CheckedCache
-from syscomb.connectors.contract import Answer, Connector, Wish
-from syscomb.connectors.order import MOST_PROBES, is_answered_elsewhere
+from syscomb.connectors.contract import Answer, Connector
 from syscomb.connectors.wishes import wish_for
 from syscomb.join import Closed, Event, Fate, Join, JoinSettings, Outcome, RefusedEventError
-from syscomb.misalignment import Comparison
 from syscomb.options import Options
-from syscomb.records import Result, Segment, first_text
+from syscomb.records import Result, Segment
 
 _NEVER_MS = 2**60
 _SILENCES = "no answer before the deadline", "no answer before the quorum"
@@ -95,21 +93,6 @@ class Panel:
             answer.add_done_callback(partial(self._hear, request_id, name))
         return asked.heard
 
-    async def put_in_order(self, heard: Sequence[Heard], told: Sequence[Options]) -> list[Heard]:
-        """For segments that were asked together. Where one engine's outputs are like another's for other segments,
-        it is asked again, a text at a time."""
-        names = list(dict.fromkeys(name for each in heard for name in each.segment.outputs))
-        batching = [name for name in names if self.channels[name].connector.batch_texts > 1]
-        mended = list(heard)
-        if len(heard) < 2 or not batching:
-            return mended
-        comparison = Comparison(None, {name: _texts_of(name, heard) for name in names})
-        checks = [self._in_order(name, heard, told, list(comparison.moves(name))) for name in batching]
-        for name, answers in zip(batching, await asyncio.gather(*checks), strict=True):
-            for index, answer in answers.items():
-                mended[index] = mended[index].with_answer(name, answer)
-        return mended
-
     def hurry(self) -> None:
         """Go ahead with what has come for every request."""
         for request_id in list(self._asked):
@@ -121,26 +104,6 @@ class Panel:
         await asyncio.gather(*(channel.close() for channel in self.channels.values()))
         if self._cache:
             await self._cache.close()
-
-    async def _in_order(
-        self, name: str, heard: Sequence[Heard], told: Sequence[Options], moved: Sequence[int]
-    ) -> dict[int, Answer]:
-        """By index, the answers that replace one engine's outputs."""
-        channel, texts = self.channels[name], _texts_of(name, heard)
-        asked: dict[int, tuple[str, Wish]] = {}
-        for index, (each, options) in enumerate(zip(heard, told, strict=True)):
-            source = each.segment.source or ""
-            if texts[index] and (wish := wish_for(channel.connector, source, options)):
-                asked[index] = source, wish
-        answers: dict[int, Answer] = {}
-        for index in moved[:MOST_PROBES]:
-            answers[index] = alone = await channel.ask_alone(*asked[index])
-            if isinstance(alone, str) and is_answered_elsewhere(alone, index, texts):
-                channel.distrust_order(asked.values())
-                break
-        doubted = [index for index in asked if channel.is_doubted(*asked[index])]
-        again = await asyncio.gather(*(channel.submit(*asked[index]) for index in doubted))
-        return answers | dict(zip(doubted, again, strict=True))
 
     def _hear(self, request_id: str, engine: str, future: asyncio.Future[Answer]) -> None:
         if request_id not in self._asked:
@@ -173,10 +136,6 @@ class Panel:
         if not heard.done():
             outputs = {name: request.outputs.get(name, "") for name in engines}
             heard.set_result(Heard(replace(segment, outputs=outputs), errors, outcome))
-
-
-def _texts_of(engine: str, heard: Sequence[Heard]) -> list[str]:
-    return [first_text(each.segment.outputs.get(engine, "")) for each in heard]
 
 
 def _now() -> int:

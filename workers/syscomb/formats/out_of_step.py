@@ -39,8 +39,8 @@ def in_step(segments: Iterable[Segment]) -> Iterator[Segment]:
         )
     if undecided:
         _log.warning(
-            "%s are out of step, and nothing shows which is right; mend the files, or give --source or a third engine",
-            " and ".join(undecided),
+            "the files are out of step (%s), and nothing shows which is right; give --source or a third engine",
+            ", ".join(undecided),
         )
 
 
