@@ -26,7 +26,9 @@ class Place(Record):
     with_other: Int64  # content there
     with_nothing: Int64
     twins_with_more: Int64
-    with_word: Int64  # these two are about the token
+    fuller_twins: Int64  # at a sentence's start, the twins with more anywhere in it
+    with_word: Int64  # these three are about the token
+    with_moved: Int64  # other content for it, elsewhere in the sentence
     twins_without: Int64
     stem: Int32
     next_alike: Int32  # the next place in its stem's bucket, or -1

@@ -3,6 +3,9 @@
 Votes on words miss this: two engines that say one thing in two ways lose to one that says nothing. So each voter is
 matched with the text, and votes on whether there is content between the words that they share.
 
+Two wordings may also stand in two places, as in "gran bolsa" and "bolsa grande". Counted by place, their votes would be
+split. So voters that differ from the text in nothing else vote together across the sentence.
+
 Two engines may differ in nothing but one word, while the rest put the whole phrase otherwise. One of the two is wrong,
 and the vote cannot tell which. Then both fall short, so that the phrase is taken from the rest.
 """
@@ -30,7 +33,7 @@ def lacking_content(ballot: Ballot) -> int:
         place, token = places[index], tokens[ballot.steps[index]]
         place.key, place.stem, place.is_content = token.key, token.stem, token.flags & CONTENT != 0
         place.with_more = place.with_other = place.with_nothing = place.twins_with_more = place.lost = 0
-        place.with_word = place.twins_without = 0
+        place.with_word = place.with_moved = place.fuller_twins = place.twins_without = 0
         place.sentence = sentence
         lacking = ~ballot.ngrams.entries[word_of(ballot.ngrams, ballot.steps[index])].rows if place.is_content else 0
         lacks_one, lacks_two, lacks_more = (
@@ -56,7 +59,7 @@ def lacking_content(ballot: Ballot) -> int:
     for index in range(len(places)):
         place = places[index]
         if place.lost:
-            having = place.with_more
+            having = place.with_more | (places[place.sentence].fuller_twins if place.twins_with_more else 0)
             if _no_fewer(rows, place.twins_with_more, place.with_nothing):
                 having |= place.with_other
             if total_share(rows, having & ballot.segment.voters, 0) > MAJORITY:
@@ -65,7 +68,7 @@ def lacking_content(ballot: Ballot) -> int:
                     if tokens[other].flags & CONTENT:
                         booth.by_word[word_of(ballot.ngrams, other)] = SEEK
         if place.is_content and _no_fewer(rows, place.twins_without, place.with_word):
-            if total_share(rows, place.with_word, 0) < 1 - MAJORITY:
+            if total_share(rows, place.with_word | place.with_moved, 0) < 1 - MAJORITY:
                 short += _DISPUTED
                 booth.by_word[word_of(ballot.ngrams, ballot.steps[index])] = AVOID
     return short
@@ -112,6 +115,7 @@ def _cast_votes(ballot: Ballot, row: Row, voter: int, places: Table[Place]) -> b
                 doubts = True
                 if not sentence.spare:
                     place.twins_with_more |= voter
+                    sentence.fuller_twins |= voter
                     place.with_more |= backers  # they have one of these words, wherever it stands
                 if extra - said > place.lost:
                     place.lost, place.witness, place.witness_end = extra - said, start, token
@@ -119,6 +123,8 @@ def _cast_votes(ballot: Ballot, row: Row, voter: int, places: Table[Place]) -> b
                 doubts = True
                 for index in range(before, right):
                     places[index].twins_without |= voter
+            elif extra and not said and sentence.extra == sentence.spare == extra:
+                _mark_moved(places, place.sentence, voter)
         left, start, extra, backers = right, token + 1, 0, 0
     return doubts
 
@@ -133,3 +139,12 @@ def _mark(places: Table[Place], first: int, last: int, voter: int, extra: int, s
         places[index].with_more |= voter * (says_more and extra > said)
         places[index].with_other |= voter
     return said
+
+
+@inner_kernel
+def _mark_moved(places: Table[Place], sentence: int, voter: int) -> None:
+    """The voter has, in one gap, just as much content as it lacks of the sentence's. Credit it with that."""
+    for index in range(sentence, len(places)):
+        if places[index].sentence != sentence:
+            break
+        places[index].with_moved |= voter * (not places[index].matched)
