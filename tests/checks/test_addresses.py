@@ -16,6 +16,8 @@ FAULTY = [
     ("en de", "See the map", "Siehe https://example.org/map", LIKELY, "https://example.org/map"),
     ("en de", "Edit /etc/boats/list.", "Bearbeite /etc/boote/liste.", CERTAIN, "/etc/boote/liste"),
     ("en de", "Edit ~/.config/boats now.", "Bearbeite es jetzt.", CERTAIN, ""),
+    ("en de", "Run `git add <file>` now.", "Führe `git hinzu <file>` aus.", CERTAIN, "`git hinzu <file>`"),
+    ("en de", "Call :func:`open` now.", "Rufe :func:`öffnen` auf.", CERTAIN, "`öffnen`"),
 ]
 SOUND = [
     ("en zh", "See https://example.org/a/ now", "请看https://example.org/a/页面"),

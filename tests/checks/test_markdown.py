@@ -13,6 +13,7 @@ FAULTY = [
     ("en de", "See the map[^1] below", "Siehe die Karte unten", CERTAIN, ""),
     ("en de", "[b]Row[/b] home", "[b]Rudere heim", CERTAIN, ""),
     ("en de", "| Boat | Size | Age |", "| Boot | Größe Alter |", CERTAIN, WHOLE),
+    ("en de", "> [!NOTE]\n> It is late.", "> [!HINWEIS]\n> Es ist spät.", CERTAIN, ""),
 ]
 SOUND = [
     ("zh en", "长*宽*高", "L*W*H"),

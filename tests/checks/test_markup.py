@@ -17,8 +17,13 @@ FAULTY = [
     ("en de", "A **new** way", "Ein ** neuer ** Weg", CERTAIN, ""),
     ("en de", "[Map](maps/a.md)", "[Karte](karten/a.md)", CERTAIN, "(karten/a.md)"),
     ("en de", "Hello $name, row.", "Hallo $Name, rudere.", CERTAIN, ""),
+    ("en de", "See :ref:`the list <opts>`.", "Siehe :ref:`die Liste <Optionen>`.", CERTAIN, "<Optionen>`"),
+    ("en de", "Read `this <https://a.org>`_.", "Lies `dies <https://a.org>`.", CERTAIN, ""),
 ]
 SOUND = [
+    ("en de", "See :ref:`the list <opts>`.", "Siehe :ref:`die Liste <opts>`."),
+    ("en de", "Read `the guide <https://a.org>`_.", "Lies `die Anleitung <https://a.org>`_."),
+    ("en de", "Press :guilabel:`Save %s`.", "Drücke :guilabel:`%s speichern`."),
     ("en de", "%s took %d", "%2$d nahm %1$s"),
     ("en de", "%s took %d", "%[2]d nahm %[1]s"),
     ("en de", "{} took {}", "{1} nahm {0}"),

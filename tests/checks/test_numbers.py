@@ -20,8 +20,15 @@ FAULTY = [
     ("en de", "Take 0.5 mg.", "Nimm 5 mg.", CERTAIN, "5"),
     ("en de", "It costs 1,500 euros.", "Es kostet 1,5 Euro.", CERTAIN, "1,5"),
     ("en de", "Tie up 3 boats.", "Mach 470 Boote fest.", LIKELY, "470"),
+    ("- es", "Fine: 5,000", "Multa: 5", CERTAIN, "5"),
+    ("- de", "There are 2,500 of them in the town.", "Es gibt 2,5 davon in der Stadt.", CERTAIN, "2,5"),
+    ("en de", "It does 40 mpg.", "Es braucht 9,5 l/100 km.", CERTAIN, "9,5"),
 ]
 SOUND = [
+    ("en de", "It does 30 mpg.", "Es braucht 7,8 l/100 km."),
+    ("en de", "It costs 45 cents.", "Es kostet 0,45 $."),
+    ("en de", "The boat makes 20 knots.", "Das Boot fährt 37 km/h."),
+    ("ja en", "営業は26時までです。", "We are open until 2 a.m."),
     ("en de", "With one hundred and five boats.", "Mit 105 Booten."),
     ("en de", "Take .5 mg.", "Nimm 0,5 mg."),
     ("en de", "Call 0800 123 4567.", "Ruf 0800 1234567 an."),

@@ -20,6 +20,19 @@ https://example.org/a https://example.org/b ](a.md) {n,plural,one{#}other{#}} ‚Å
 PIECES = [*WORDS.split(), "\n", "sorry, I can't help with", "the boat is at the old pier", '<sc id="1"/>']
 PIECES += ["--dry-run", "translation:", "/etc/boats", "$name", "#boat", "|", "[^1]", "deu_Latn", "boat " * 12]
 PIECES += ['<ec startRef="1"/>', *["7 km", "7 miles", "is -7"] * 3]
+PIECES += [
+    "March",
+    "Mai",
+    "Monday",
+    "Freitag",
+    "7 pm",
+    "07:00",
+    ":name",
+    "<Enter>",
+    "quota exceeded",
+    "text",
+    *["Stop"] * 4,
+]
 TAGS = [None, None, "en", "de", "ru", "zh-Hant", "ja", "tr", "th", "ar", "et", "tlh"]
 
 
@@ -37,6 +50,7 @@ def test_triage_hides_no_finding_in_a_mixed_batch():
     for index, source in enumerate(sources):
         pair = chance.choice(TAGS), chance.choice(TAGS)
         texts = ["".join(random_text(chance, like)) for like in (source, source, ())]
+        texts[1] = texts[1].rstrip() + "." if index % 2 else texts[1]
         for text in [*texts, texts[0]]:
             hypotheses.append(text)
             source_of.append(4 * len(sources) + index if index % 10 else -1)

@@ -58,5 +58,5 @@ class Debris(Check):
 
 def _is_in_address(position: int, text: Passage) -> bool:
     return any(
-        position in range(*each.span) and each.kind == LITERAL and each.text[0] not in "&`@" for each in text.spans
+        position in range(*each.span) and each.kind == LITERAL and each.text[0] not in "&`@<" for each in text.spans
     )

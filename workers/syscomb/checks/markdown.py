@@ -14,6 +14,7 @@ _MARKS = {
     "quotation mark": re.compile(r"^>", re.MULTILINE),
     "list item": re.compile(r"^[ \t]{0,12}\* (?=\S.*\n)", re.MULTILINE),
     "box of a task": re.compile(r"^[ \t]{0,12}[-*] (\[[ x]\]) ", re.MULTILINE),
+    "alert": re.compile(r"^> ?(\[![A-Za-z]{1,20}+\])", re.MULTILINE),
     "footnote mark": re.compile(r"\[\^\w{1,20}+\]"),
     "forum tag": re.compile(r"\[/(?:[biu]|url|code|quote|color)\]"),
     "image mark": re.compile(r"!\[(?=[^][\n]{0,300}+\])"),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Strength, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.reading.conversions import converts, has_local_unit
+from syscomb.checks.reading.conversions import converts, converts_by_name, has_local_unit
 from syscomb.checks.reading.digits import Number, Value, numbers
 from syscomb.checks.reading.number_words import spelled_values
 from syscomb.checks.reading.times import is_known_time, is_known_year
@@ -25,7 +25,7 @@ class Numbers(Check):
         wanted, written = numbers(source), numbers(text)
         lost, added = _unexplained(wanted, source, written, text), _unexplained(written, text, wanted, source)
         for old in lost[:]:
-            if new := next((each for each in added if converts(old, each) or converts(each, old)), None):
+            if new := next((each for each in added if _is_conversion(old, source, each, text)), None):
                 lost.remove(old)
                 added.remove(new)
         # A conversion may also stand beside the original.
@@ -45,6 +45,15 @@ class Numbers(Check):
             exchanged = new.units & MONEY and len(written) > len(wanted) > 0
             if new.key[0] >= PRECISE and _reads_words(source) and not exchanged:
                 yield self.found(LIKELY, new.span, f"{quoted(new.text)} is not in the source")
+
+
+def _is_conversion(old: Number, source: Passage, new: Number, text: Passage) -> bool:
+    return (
+        converts(old, new)
+        or converts(new, old)
+        or converts_by_name(old, source, new)
+        or converts_by_name(new, text, old)
+    )
 
 
 def _unexplained(mine: list[Number], passage: Passage, others: list[Number], other: Passage) -> list[Number]:
@@ -108,6 +117,8 @@ def _strength(old: Number, source: Passage, new: Number, text: Passage) -> Stren
         return CERTAIN if tagged else LIKELY
     if old.units and new.units and not old.units & new.units:
         return LIKELY  # converted at a rate that cannot be checked, or wrongly
+    if old.key[0] == new.key[0] and abs(old.key[1] - new.key[1]) == 3:
+        return CERTAIN  # a thousands mark was taken for a decimal one, or the other way round
     if old.small != new.small and not (old.units & new.units) and len(old.text) + len(new.text) > 3:
         return LIKELY  # one may be lost and the other have been a word
     return CERTAIN if _reads_words(source) or _reads_words(text) or not old.small else LIKELY

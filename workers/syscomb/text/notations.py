@@ -1,4 +1,4 @@
-"""Patterns for LaTeX, Markdown, and the paths, variables and backslash escapes of programs and subtitles."""
+"""Patterns for LaTeX, Markdown, reStructuredText, and the paths, variables and escapes of programs and subtitles."""
 
 import re
 
@@ -37,3 +37,20 @@ VARIABLE = r"(?<![A-Za-z\d$])\$(?:[a-z][A-Za-z\d]|[A-Z]++_)[A-Za-z\d_]*+(?![$(])
 _PATH = r"[!-'*-~]{1,2000}+(?:\([!-'*-~]{0,200}+\)[!-'*-~]{0,200}+)?|[^\s()/]{0,200}+/[^\s()]{0,2000}+"
 LINK_TARGET = rf'(?<=\])\((?P<target>{_PATH})(?: "[^"\n]{{0,200}}+")?\)'
 EMPHASIS = re.compile(r"(?<![\\*A-Za-z0-9])(\*\*\*?+|~~)(?=[^\s*~])(?:[^\n*~]|[*~](?![*~])){1,1000}+(?<=[^\s\\])\1")
+
+# In reStructuredText, the text of a link is prose, and so is that of these roles.
+_PROSE_ROLES = (":guilabel:", ":menuselection:", ":abbr:", ":dfn:", ":emphasis:", ":strong:")
+_ROLE_NAME = re.compile(r"(?::[a-z][\w+-]*+)++:\Z")
+_ROLE = re.compile(r"(?P<role>[^`]*+`)(?=[^\s`<][^`]{0,500}+`)")
+_ROLE_END = re.compile(r"(?P<role_end>(?P<target><[^<>`]++>)?`(?P<link>__?)?)")
+_LONGEST_ROLE_NAME = 40
+
+
+def prose_role(text: str, at: int, earliest: int) -> tuple[re.Match[str], re.Match[str]] | None:
+    """What stands before and after the prose, if the backtick at `at` opens such a role or link."""
+    name = _ROLE_NAME.search(text, max(earliest, at - _LONGEST_ROLE_NAME), at)
+    start = _ROLE.match(text, name.start() if name else at)
+    if not start or not (end := _ROLE_END.search(text, start.end())):
+        return None
+    has_prose = (name or end["link"]) if end["target"] else name and name[0] in _PROSE_ROLES
+    return (start, end) if has_prose else None

@@ -45,6 +45,11 @@ _LEADS = {
     "\\": regex.compile(r"(?r)\b[C-H]:"),
 }
 _VOID_TAGS = frozenset(["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"])
+# Words in angle brackets are a label, such as <Enter> or <no name>, unless they are closed, or HTML that is left open.
+_LABEL = re.compile(r"<[A-Z]?[^\W\dA-Z_]++(?:[ -][^\W\d_]++)*+>")
+_LEFT_OPEN = re.compile(
+    r"[a-z]|[bht]r|wbr|em|strong|span|div|[uo]l|li|t[dh]|d[dlt]|su[bp]|code|pre|small|font|body|html"
+)
 _TRANSLATED_ATTRIBUTE = re.compile(r"""\b(?:alt|title|placeholder|aria-label)\s*=\s*(?:"[^"]*"|'[^']*')""")
 _PADDED = re.compile(r"\{[{%]|\{\s*\$")  # i18next, templates and Fluent allow space inside their braces
 # How a block with branches opens in ICU, in Java's choice format and in Fluent.
@@ -78,11 +83,22 @@ def without_spans(text: str) -> str:
 def _built_in_matches(text: str) -> Iterator[re.Match[str]]:
     """The pattern is slow to fail, so it is tried only where a trigger shows that a span may start."""
     done = last_end = 0
+    role_end: re.Match[str] | None = None  # of the role whose prose is being read
     while trigger := _TRIGGER.search(text, done):
         at = trigger.start()
+        if role_end and at >= role_end.start():
+            yield role_end
+            done = last_end = role_end.end()
+            role_end = None
+            continue
+        if trigger[0] == "`" and (role := notations.prose_role(text, at, done)):
+            yield role[0]
+            done, role_end = role[0].end(), role[1]
+            continue
         lead = _LEADS[trigger[0]].match(text, max(done, at - _LONGEST_LEAD), at) if trigger[0] in _LEADS else None
         is_percentage = trigger[0] == "%" and at > last_end and text[at - 1].isdigit() and text[at + 1 : at + 2] != "%"
-        match = None if is_percentage else _BUILT_IN.match(text, lead.start() if lead else at)
+        end = role_end.start() if role_end else len(text)
+        match = None if is_percentage else _BUILT_IN.match(text, lead.start() if lead else at, end)
         done = at + 1
         if match:
             yield match
@@ -112,8 +128,15 @@ def _describe(matches: list[re.Match[str]], whole: str) -> list[Span]:
     dates = "%" in whole and is_date_format(whole)
     for match in matches:
         text, group, kind, name = match[0], match.lastgroup, PLACEHOLDER, ""
-        if group == "literal" or (group == "directive" and dates and len(text) <= 3):
+        if (
+            group == "literal"
+            or (group == "directive" and dates and len(text) <= 3)
+            or (group == "tag" and _is_label(match, closed))
+        ):
             kind = LITERAL
+        elif group in ("role", "role_end"):
+            kind, name = OPENING_TAG if group == "role" else CLOSING_TAG, "`"
+            text = text.lstrip()
         elif group == "tag":
             text, name = _TRANSLATED_ATTRIBUTE.sub("", text), match["name"].lower()
             if text.endswith("/>") or (name in _VOID_TAGS and name not in closed):
@@ -132,6 +155,11 @@ def _describe(matches: list[re.Match[str]], whole: str) -> list[Span]:
             text, name = arguments.identify(text)
         spans.append((match.start(), match.end(), kind, _hash(text), _hash(name)))
     return spans
+
+
+def _is_label(tag: re.Match[str], closed: set[str]) -> bool:
+    name = tag["name"].lower()
+    return bool(_LABEL.fullmatch(tag[0])) and name not in closed and not _LEFT_OPEN.fullmatch(name)
 
 
 def _hash(text: str) -> int:

@@ -22,6 +22,8 @@ def date_names(tag: str) -> dict[str, int]:
         short = [*locale.months["format"]["abbreviated"].items()]
         short += [(WEEKDAYS[day], name) for day, name in locale.days["format"]["abbreviated"].items()]
         names |= {name: number for number, name in short if locale.language in ("zh", "yue")}
+        # Persian's half-space is often typed as a space.
+        names |= {name.replace("\u200c", " "): number for name, number in names.items()}
     return {name.removeprefix("de ").removeprefix("d’"): number for name, number in names.items()}
 
 

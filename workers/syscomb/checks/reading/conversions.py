@@ -1,5 +1,6 @@
 """Numbers that a translation has converted to another unit."""
 
+import math
 import re
 
 from syscomb.checks.passage import Passage
@@ -10,6 +11,25 @@ from syscomb.text.languages import all_languages
 _FEET_AND_INCHES = re.compile(r"\d['’]\d\d?")
 _TOLERANCE = 0.06  # as a share, for rounding
 _DEGREES = 2  # the same in degrees Fahrenheit
+
+# Units that the survey has no room for, each with how many of the usual other units one of it makes.
+_FACTORS = {
+    r"p|pence|penny|c|ct|¢|cent\w*|cént\w*|цент\w*|коп\w*|gr|grosz\w*|öre|øre|rappen|paise": (0.01,),
+    r"pints?|pt": (0.473, 0.568, 473, 568),
+    r"quarts?|qt": (0.946, 1.137, 946),
+    r"cups?": (240, 0.24, 2.4),
+    r"fl\.? ?oz|fluid ounces?": (29.57, 2.957),
+    r"tablespoons?|tbsp": (15,),
+    r"teaspoons?|tsp": (5,),
+    r"knots?|kn|nautical miles?": (1.852,),
+    r"hp|bhp|horsepower|ps": (0.7457,),
+    r"psi": (0.06895, 6.895),
+    r"(?:short )?tons?": (0.907, 907),
+    r"mpg|miles per gallon": (0.425, 0.354),
+}
+_NAMED_FACTORS = [(re.compile(rf"[\s-]?(?:{names})(?!\w)", re.IGNORECASE), sizes) for names, sizes in _FACTORS.items()]
+_FUEL_ECONOMY = re.compile(r"\s?(?:(?P<miles>mpg|miles per gallon)|km/l)", re.IGNORECASE)
+_LITRES_AT_ONE_MPG, _LITRES_AT_ONE_KM = (235.2, 282.5), (100,)  # for 100 km; gallons are American or British
 
 
 def converts(old: Number, new: Number) -> bool:
@@ -25,6 +45,20 @@ def converts(old: Number, new: Number) -> bool:
             elif SIZES[unit] and any(_is_near(a * SIZES[unit] / SIZES[other], b, bool(new.units)) for a, b in pairs):
                 return True
     return False
+
+
+def converts_by_name(old: Number, passage: Passage, new: Number) -> bool:
+    """The same for the units that are known only by what follows `old` in its passage: 85p, 2 pints, 40 mpg."""
+    values = [value for value in old.values if not isinstance(value, str) and value]
+    sizes = [size for name, sizes in _NAMED_FACTORS if name.match(passage.string, old.span[1]) for size in sizes]
+    exact = [value * size for value in values for size in sizes]
+    if economy := _FUEL_ECONOMY.match(passage.string, old.span[1]):
+        exact += [
+            each / value for value in values for each in (_LITRES_AT_ONE_MPG if economy["miles"] else _LITRES_AT_ONE_KM)
+        ]
+    written = [value for value in new.values if not isinstance(value, str)]
+    # Money is not rounded.
+    return any(math.isclose(a, b) if sizes == [0.01] else _is_near(a, b, False) for a in exact for b in written)
 
 
 def _is_same_warmth(celsius: float, fahrenheit: float) -> bool:

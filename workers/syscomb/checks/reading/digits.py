@@ -81,7 +81,7 @@ def _read(passage: Passage, row: tuple[Any, ...]) -> Number:
     elif len(written) <= _LONGEST:
         pieces = _MARK.split(written)
         groups, marks = pieces[::2], pieces[1::2]
-        bare = _values(groups, marks, passage.side.tag)
+        bare = _values(groups, marks, passage)
         measured = scale or units & ~DURATION
         if (
             not bare
@@ -107,13 +107,20 @@ def _may_be_no_scale(written: str, word: str, passage: Passage) -> bool:
     return word.isascii() and (is_year or len(word) <= (2 if passage.side.language else 5))
 
 
-def _values(groups: list[str], marks: list[str], tag: str | None) -> list[float]:
+def _values(groups: list[str], marks: list[str], passage: Passage) -> list[float]:
     """1.250 may be a thousand and more or one and a quarter, unless the language groups digits with that mark."""
     values = [float("".join(groups))] if _is_grouped(groups, marks) else []
     if marks and marks[-1] in ".,٫" and marks[-1] not in marks[:-1] and _is_grouped(groups[:-1], marks[:-1]):
-        if not (values and tag and marks[-1] == cldr.group_mark(tag)):
+        if not (values and _parts_thousands(marks[-1], groups[-1], passage)):
             values.append(float("".join(groups[:-1]) + "." + groups[-1]))
     return values
+
+
+def _parts_thousands(mark: str, last_group: str, passage: Passage) -> bool:
+    if passage.side.tag:
+        return mark == cldr.group_mark(passage.side.tag)
+    # With no tag, the text's words may show its language. Nobody pads a whole number with three zeros.
+    return last_group == "000" or {cldr.group_mark(each.code) for each in passage.likely_languages} == {mark}
 
 
 def _may_be_date(groups: list[str], marks: list[str], after: str) -> bool:

@@ -7,6 +7,7 @@ from syscomb.checks.passage import Passage
 
 _CLOCK = re.compile(r"\d(?:[:.h]\d\d\b|\s?[ap]\.?m\b)")
 _WORD = re.compile(r"[^\W\d]+(?:['.][^\W\d]+)?")
+_LATEST_HOUR = 29  # Japanese timetables count on past midnight
 _YEARS = range(1800, 2100)
 _CENTURIES = range(11, 22)
 
@@ -30,6 +31,7 @@ def is_known_time(value: float, known: Set[object], passages: Iterable[Passage])
     if value > 2400:
         return False
     hours = {value % 12, value % 12 + 12, value % 12 + 24 * (value % 12 == 0)} if value <= 24 else set()
+    hours |= {value - 24} if 24 < value <= _LATEST_HOUR else {value + 24} if 0 < value <= _LATEST_HOUR - 24 else set()
     names = hours | {100 * hour + minutes for hour in hours for minutes in (0, 15, 30, 45)}  # 1530 hours
     names |= {100 * hour + value for hour in range(1, 24)} if value < 60 else {value // 100, value // 100 - 12} - {0}
     return not known.isdisjoint(names) and any(map(_tells_time, passages))

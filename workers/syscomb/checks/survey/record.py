@@ -22,7 +22,7 @@ class Survey(Record):
     emoji: Int64
     rivals: Int64  # a bit for each language that has `rival_words`
     unpaired: Int64  # hash of the words that occur an odd number of times
-    dates: Int64  # a bit for each month and weekday that a word names
+    dates: Int64  # a bit for each month and weekday that it names
     first_code: Int32  # these two are code points, space aside
     last_code: Int32
     length: Int32  # in quarters of a Latin letter

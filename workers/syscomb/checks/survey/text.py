@@ -41,6 +41,7 @@ from syscomb.text.scanner import (
 
 _LINE_FEED, _SPACE, _HYPHEN, _UNDERSCORE, _BRACKET, _SMALL_A, _SMALL_Z = map(ord, "\n -_[az")
 _COLON, _STOP, _SMALL_M, _SMALL_P = map(ord, ":.mp")
+_MONTH_SIGNS = (ord("月"), ord("월"))
 _BEFORE_LINKS = (ord("!"), ord("]"))
 _SIGNS_OF_LITERALS = sign.PERCENT | sign.AMPERSAND
 
@@ -186,6 +187,8 @@ def _read_amounts(
             amount.in_name = in_name
             survey.end_amount += 1
             at = as_int(amount.digits_end)
+            if amount.small and text.codes[at] in _MONTH_SIGNS:
+                survey.dates |= 1 << (10 if amount.power else amount.digits)
             survey.has_clock |= _goes_on_as_time(text, at)
         else:
             in_name |= signs & (sign.ANY_SCRIPT | sign.UNDERSCORE) != 0 and not token.flags & NUMBER

@@ -59,6 +59,7 @@ class Language:
     akin: Words  # languages too close to be told from it
     refusals: Words
     apologies: Words
+    text_words: Words  # words or stems with which a model asks for the text
     translation_words: Words  # with which a model introduces its answer; one token each
 
 

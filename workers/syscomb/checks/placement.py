@@ -1,0 +1,106 @@
+"""Tags and placeholders that are all there, but not in their places."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+import regex
+
+from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Surveys, quoted
+from syscomb.checks.passage import Passage, Piece, Side
+from syscomb.jit import Array
+from syscomb.text.protected import CLOSING_TAG, OPENING_TAG, PLACEHOLDER
+
+# Other scripts have no spaces, or join their particles to the next word.
+_SPACED = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Armenian}\p{Georgian}]"
+_JOINED = regex.compile(_SPACED * 2)
+_SENTENCE_START = regex.compile(r"[¿¡]|\p{Lu}(?:\p{Ll}|['’]| \p{Ll})")
+_SENTENCE_END = regex.compile(r"(?r)\p{L}{4}\s?[.!?]\s*\Z|[。！？]\s*\Z")
+_ONLY_MARKS = regex.compile(r"[\s\p{P}]*")
+
+
+class Placement(Check):
+    name = "placement"
+
+    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+        return (sources["markup"] != 0) & (texts["markup"] != 0)
+
+    def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
+        if not (source.survey["markup"] and text.survey["markup"]):
+            return
+        empty = Counter(tag.key for tag in source.worked_out(_empty_pairs))
+        known = {piece.key for piece in source.spans}
+        for tag in _empty_pairs(text):
+            empty[tag.key] -= 1
+            if empty[tag.key] < 0 and tag.key in known:
+                yield self.found(CERTAIN, tag.span, f"{quoted(tag.text)} has lost its words")
+        if not source.worked_out(_tags_inside_words):
+            for tag in _tags_inside_words(text):
+                # An ending or the rest of a compound may follow a closing tag.
+                strength = CERTAIN if tag.kind == OPENING_TAG else COSMETIC
+                if tag.key in source.worked_out(_tags_beside_space):
+                    yield self.found(strength, tag.span, f"the space beside {quoted(tag.text)} is lost")
+        for piece in _outside_sentence(text):
+            if piece.key in source.worked_out(_inside_sentence):
+                yield self.found(CERTAIN, piece.span, f"{quoted(piece.text)} has left its place in the sentence")
+
+
+def _empty_pairs(passage: Passage) -> list[Piece]:
+    """The opening tag of each pair that holds only other tags, space and punctuation."""
+    empty: list[Piece] = []
+    waiting: list[Piece] = []  # open, with nothing in them so far
+    end = 0
+    for piece in passage.spans:
+        if piece.kind < OPENING_TAG or not _ONLY_MARKS.fullmatch(passage.string, end, piece.span[0]):
+            waiting = []
+        if piece.kind == OPENING_TAG:
+            waiting.append(piece)
+        elif piece.kind == CLOSING_TAG and waiting:
+            empty.append(waiting.pop())
+        end = piece.span[1]
+    return empty
+
+
+def _tag_runs(passage: Passage) -> Iterator[tuple[Piece, str]]:
+    """The first tag of each run of tags that open, or of tags that close, with the characters on its two sides."""
+    tags = [piece for piece in passage.spans if piece.kind >= OPENING_TAG]
+    first = tags[0] if tags else None
+    for tag, following in pairwise([*tags, None]):
+        assert first
+        assert tag
+        if not following or following.span[0] != tag.span[1] or following.kind != tag.kind:
+            yield first, passage.string[first.span[0] - 1 : first.span[0]] + passage.string[tag.span[1] :][:1]
+            first = following
+
+
+def _tags_inside_words(passage: Passage) -> list[Piece]:
+    return [tag for tag, sides in _tag_runs(passage) if _JOINED.fullmatch(sides)]
+
+
+def _tags_beside_space(passage: Passage) -> set[int]:
+    return {tag.key for tag, sides in _tag_runs(passage) if " " in sides}
+
+
+def _values(passage: Passage) -> list[Piece]:
+    """The placeholders that a program fills with words or numbers."""
+    return [piece for piece in passage.spans if piece.kind == PLACEHOLDER and piece.text[0] in "{%$#"]
+
+
+def _inside_sentence(passage: Passage) -> set[int]:
+    """Those that follow a word, in a text that has none outside its sentences."""
+    if _outside_sentence(passage):
+        return set()
+    before = ((piece, passage.string[max(0, piece.span[0] - 2) : piece.span[0]]) for piece in _values(passage))
+    return {piece.key for piece, two in before if two[:1].isalnum()}
+
+
+def _outside_sentence(passage: Passage) -> list[Piece]:
+    """Those joined to the front of the first sentence, and those after the end of the last."""
+    values, words = _values(passage), passage.token_rows
+    if not values or not words:
+        return []
+    front = [piece for piece in values if piece.span[1] <= words[0][0]]
+    back = [piece for piece in values if piece.span[0] >= words[-1][1]]
+    is_joined = front and _SENTENCE_START.match(passage.string, front[-1].span[1])
+    is_after = back and _SENTENCE_END.search(passage.string[: back[0].span[0]])
+    return (front if is_joined else []) + (back if is_after else [])
