@@ -73,3 +73,9 @@ def test_the_engines_forms_are_not_dropped_for_want_of_a_language(tmp_path):
         run("combine", *engines, "--source", source)
     assert run("combine", *engines, "--source", source, "--target-lang", "ru").stdout == wanted
     assert run("combine", save(tmp_path, "few.xml", plurals(one="%d файл")), *engines).stdout == wanted
+
+
+def test_an_item_is_a_string_and_a_tag_may_be_both_text_and_element(tmp_path):
+    line = '<item type="string" name="a">{} &lt;b&gt; <b>{}</b></item>'
+    path = save(tmp_path, "strings.xml", resources(line.format("type", "bold")))
+    assert translated(path).decode() == resources(line.format("TYPE", "BOLD"))

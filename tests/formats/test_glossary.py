@@ -4,6 +4,7 @@ import pytest
 import syscomb
 from support.catalogues import results_of, save
 from syscomb import SyscombError
+from syscomb.formats.annotations import with_glossary
 from syscomb.formats.contract import Languages
 from syscomb.formats.glossary import read_glossary
 from syscomb.text.glossary import Glossary
@@ -27,10 +28,20 @@ TBX_3 = """<tbx xmlns="urn:iso:std:iso:30042:ed-2"><conceptEntry>
         ("g.tsv", "id\ten\tfr\tde\n1\tfolder\tdossier\tOrdner\n"),
         ("g.csv", "German,English\nOrdner,folder\n"),
         ("g.csv", "Term (de),Term (English)\nOrdner,folder\n"),
+        ("g.csv", "folder,Ordner,EN,DE\n"),
+        ("g.csv", "folder,dossier,EN,FR\nfolder,Ordner,EN,DE\n"),
+        ("g.csv", "source,target,source_lang,target_lang\nfolder,Ordner,en,de\nfolder,dossier,en,fr\n"),
+        ("g.csv", "ID,English,Deutsch\n1,folder,Ordner\n"),
+        ("g.csv", "Nr.;Deutsch;Englisch\n1;Ordner;folder\n"),
+        ("g.csv", "No,Anglais,Allemand\n1,folder,Ordner\n"),
+        ("g.csv", "German term,English (UK)\nOrdner,folder\n"),
+        ("g.csv", "Source (de),Target (en)\nOrdner,folder\n"),
+        ("g.csv", "Deutsch,Term,Note\nOrdner,folder,x\n"),
+        ("g.csv", "DEU,ENG\nOrdner,folder\n"),
         ("g.tbx", TBX_2),
         ("g.tbx", TBX_3),
     ],
-    ids=range(7),
+    ids=range(17),
 )
 def test_glossaries_are_read_as_people_keep_them(tmp_path, name, content):
     assert read_glossary(save(tmp_path, name, content), Languages(None, "de"))[0] == [("folder", "Ordner")]
@@ -41,6 +52,10 @@ def test_glossaries_are_read_as_people_keep_them(tmp_path, name, content):
     [
         ("folder\nfile\n", None, "no pair"),
         ("en,fr\nfolder,dossier\n", "de", "no terms in de"),
+        ("folder,dossier,EN,FR\n", "de", "no terms in de"),
+        ("en,zh-CN\nfolder,文件夹\n", "zh-TW", "no terms in zh-TW"),
+        ("en,pt-BR,pt-PT\nfile,arquivo,ficheiro\n", "pt", "give one of these"),
+        ("Nr.,Begriff,Vorschlag\n1,folder,Ordner\n", "de", "cannot tell which"),
         ("en,fr,de\na,b,c\n", None, "choose with"),
     ],
 )
@@ -157,3 +172,13 @@ def test_every_sheet_for_the_languages_is_read(tmp_path):
         sheet.append([term, translation])
     book.save(path := tmp_path / "g.xlsx")
     assert read_glossary(path, Languages(None, "de")) == ([("folder", "Ordner"), ("key", "Taste")], "en")
+
+
+def test_the_columns_and_the_terms_that_applied_are_reported(tmp_path, caplog):
+    path = save(tmp_path, "g.csv", "ID,English,Deutsch\n1,folder,Ordner\n2,key,Taste\n")
+    segments = [syscomb.Segment({}, text) for text in ("The folder.", "Two folders.", "The map.")]
+    list(with_glossary(segments, path))
+    assert [message.removeprefix(f"{path}: ") for message in caplog.messages] == [
+        "read 2 pair(s) of terms from the columns 'English' (source) and 'Deutsch' (target)",
+        "1 term(s) applied, in 2 segment(s)",
+    ]

@@ -107,3 +107,47 @@ def test_a_bad_file_names_its_cause(tmp_path, content, cause):
 
 def test_a_value_that_differs_from_itself_is_no_second_key(tmp_path):
     assert translated(save(tmp_path, "en.json", '{"a": "tide", "b": NaN}')) == b'{"a": "TIDE", "b": NaN}'
+
+
+@pytest.mark.parametrize(
+    ("source", "wanted"),
+    [
+        ({"c_one": "a", "c_two": "b", "c_other": "c d"}, {"c_one": "A", "c_two": "B", "c_other": "C D"}),
+        (
+            {"a": {"message": "x", "description": "y"}, "b": {"message": "x", "tone": "y"}},
+            {"a": {"message": "X", "description": "y"}, "b": {"message": "X", "tone": "y"}},
+        ),
+        ({"a": {"title": "x", "message": "y"}}, {"a": {"title": "X", "message": "Y"}}),
+        ([{"id": "a", "defaultMessage": "x", "file": "y"}], [{"id": "a", "defaultMessage": "X", "file": "y"}]),
+        ([{"id": "a", "translation": "x"}], [{"id": "a", "translation": "X"}]),
+        (
+            {"@metadata": {"authors": ["Ann"]}, "locale": "en", "language": "Language"},
+            {"@metadata": {"authors": ["Ann"]}, "locale": "ja", "language": "LANGUAGE"},
+        ),
+    ],
+)
+def test_no_key_is_lost_and_only_texts_are_translated(tmp_path, source, wanted):
+    assert through(tmp_path, source, "ja") == wanted
+
+
+def test_comments_stay_above_their_keys(tmp_path):
+    content = '{\n // One "a": b\n "a": "x // y",\n /* Two */\n "b": "z"\n}'
+    assert translated(save(tmp_path, "a.json", content)).decode() == content.replace("x // y", "X // Y").replace(
+        "z", "Z"
+    )
+
+
+def test_the_other_conventions_for_plurals_get_the_targets_forms(tmp_path):
+    one, other = "{{count}} file", "{{count}} files"
+    source = {"a": one, "a_plural": other, "b": one, "b_other": other, "c": {"one": "%d file", "other": "%d files"}}
+    written = through(tmp_path, source, "ru", russian)
+    forms = ["файл", "файла", "файлов"]
+    assert [written[f"a_{form}"].split()[1] for form in range(3)] == forms
+    assert [written[f"b_{form}"].split()[1] for form in ("one", "few", "many")] == forms
+    assert [written["c"][form] for form in ("one", "few", "many")] == [f"%d {form}" for form in forms]
+
+
+def test_ordinals_get_the_targets_forms(tmp_path):
+    source = {f"p_ordinal_{form}": "{{count}}" + end for form, end in (("one", "st"), ("two", "nd"), ("other", "th"))}
+    written = through(tmp_path, source, "fr", {"1st": "1er", "21st": "21e"}.get)
+    assert written == {"p_ordinal_one": "{{count}}er", "p_ordinal_other": "{{count}}e"}

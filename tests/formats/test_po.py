@@ -150,3 +150,35 @@ def test_engines_catalogues_combine_by_id_and_none_of_their_entries_is_lost(tmp_
 def test_a_bad_file_names_its_cause(tmp_path, content, cause):
     with pytest.raises(SyscombError, match=f"de.po: .*{cause}"):
         translated(save(tmp_path, "de.po", content), engine=shout)
+
+
+@pytest.mark.parametrize(
+    ("named", "wanted", "is_same"),
+    [
+        ("sr@latin", "sr-Latn", True),
+        ("sr@latin", "sr", False),
+        ("zh_CN", "zh-TW", False),
+        ("zh_CN", "zh-Hans", True),
+        ("pt_BR", "pt-PT", False),
+        ("de_DE.UTF-8", "fr", False),
+        ("iw", "he", True),
+    ],
+)
+def test_a_file_for_another_script_or_region_is_refused(tmp_path, named, wanted, is_same):
+    path = save(tmp_path, "a.po", HEADER.replace("Language: de", f"Language: {named}") + BODY)
+    if is_same:
+        assert f"Language: {named}\\n" in translated(path, wanted).decode()
+    else:
+        with pytest.raises(SyscombError, match="is for"):
+            translated(path, wanted)
+
+
+def test_a_templates_plural_rule_is_the_sources(tmp_path):
+    path = save(tmp_path, "a.pot", HEADER.replace("Language: de", "Language: ") + plural("%d file", "%d files"))
+    (entry,) = checked(tmp_path, translated(path, "ru", russian))
+    assert list(entry.msgstr_plural.values()) == ["%d файл", "%d файла", "%d файлов"]
+
+
+def test_a_header_that_is_not_first_stays_the_only_one(tmp_path):
+    path = save(tmp_path, "a.po", f'msgid "Low"\nmsgstr ""\n\n{HEADER}msgid "Calm"\nmsgstr ""\n')
+    assert [entry.msgstr for entry in checked(tmp_path, translated(path))] == ["LOW", "CALM"]

@@ -25,7 +25,20 @@ def test_engines_get_whole_sentences_and_the_layout_returns(tmp_path, line_end):
 @pytest.mark.parametrize(
     ("original", "text", "wanted"),
     [
-        ("Low tide\nat six.", "潮水在六点钟退去。", "潮水在六\n点钟退去。"),
+        ("Wait a little\nuntil it opens.", "请稍等一下，商店马上就开门。", "请稍等一下，\n商店马上就开门。"),
+        ("I bought a computer\nat the station.", "我昨天在车站买了一台新电脑。", "我昨天在车站买了\n一台新电脑。"),
+        (
+            "I bought a\nnew computer.",
+            "昨日駅で新しいコンピューターを買いました。",
+            "昨日駅で新しい\nコンピューターを買いました。",
+        ),
+        (
+            "Wait a little\nuntil it opens.",
+            "店が開くまでちょっと待ってください。",
+            "店が開くまでちょっと\n待ってください。",
+        ),
+        ("I bought a\ncomputer.", "ฉันซื้อคอมพิวเตอร์เครื่องใหม่", "ฉันซื้อคอมพิวเตอร์\nเครื่องใหม่"),
+        ("- Now?\n- No.", "- 来る？- 今夜は無理。", "- 来る？\n- 今夜は無理。"),
         ("Low tide\nat six.", '<font color="red" size="3">Ebbe</font>', '<font color="red" size="3">Ebbe</font>'),
         ("- Now?\n- Yes, at six.", "- Jetzt gleich schon? - Ja.", "- Jetzt gleich schon?\n- Ja."),
         ("Tide", "Flut\n\n2 --> 3", "Flut\n2 → 3"),
@@ -68,3 +81,14 @@ def test_a_bad_file_names_its_cause(tmp_path, name, content, cause):
 def test_space_at_the_ends_of_a_cues_lines_is_layout(tmp_path):
     path = save(tmp_path, "a.srt", cues("- Low \n tide. \n- Yes."))
     assert list(opened(path).texts().values()) == ["- Low tide.\n- Yes."]
+
+
+def test_a_line_of_spaces_ends_a_cue_only_before_another(tmp_path):
+    first, second = "00:01.000 --> 00:02.000\n \nlow tide", "b\n00:02.000 --> 00:03.000\ncalm\n \n"
+    path = save(tmp_path, "a.vtt", f"WEBVTT\n\n{first}\n \n{second}")
+    assert translated(path).decode() == f"WEBVTT\n\n{first.upper()}\n\n{second.replace('calm', 'CALM')}"
+
+
+def test_long_runs_of_lines_are_read_and_written(tmp_path):
+    path = save(tmp_path, "a.srt", cues("low\n" * 5000 + "\n" * 8000 + "stray"))
+    assert translated(path).decode() == cues("LOW\n" * 5000 + "STRAY")

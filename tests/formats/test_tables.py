@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import openpyxl
@@ -33,9 +34,10 @@ def workbook(folder, name, **sheets):
         ("id,source\na,'=sum(1)\nb,- low\n", "id,source,target\na,'=sum(1),'=SUM(1)\nb,- low,- LOW\n"),
         ("key,English,German\na,Low,\nb,Calm,Still\n", "key,English,German\na,Low,LOW\nb,Calm,Still\n"),
         ("Source (en),Target (fr),Target (de)\nLow,Bas,\n", "Source (en),Target (fr),Target (de)\nLow,Bas,LOW\n"),
+        ("Nr.,Englisch,Deutsch\n1,Low,\n", "Nr.,Englisch,Deutsch\n1,Low,LOW\n"),
         ("key,en,de-AT,de\na,Low,Seicht,\n", "key,en,de-AT,de\na,Low,Seicht,LOW\n"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_table_comes_back_as_it_was_saved(tmp_path, content, wanted):
     assert translated(save(tmp_path, "a.csv", content), source_lang="en").decode() == wanted
@@ -83,9 +85,74 @@ def test_a_workbook_keeps_its_other_cells_and_gains_no_formula(tmp_path):
     assert opened(tmp_path / "b.xlsx").texts() == {"1": "=A1\x07"}
 
 
-def test_a_result_is_not_cut_to_fit_a_cell(tmp_path):
-    with pytest.raises(SyscombError, match="too long for a cell"):
-        translated(workbook(tmp_path, "a.xlsx", one=[["source"], ["low"]]), engine=lambda _: "x" * 40_000)
+def edited(path, old, new):
+    """The workbook, with other XML in its first sheet."""
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive, zipfile.ZipFile(path, "w") as written:
+        for name in archive.namelist():
+            data = archive.read(name)
+            written.writestr(name, re.sub(old, new, data.decode()) if name.endswith("sheet1.xml") else data)
+    return path
+
+
+def values(data, **how):
+    return list(openpyxl.load_workbook(io.BytesIO(data), read_only=True, **how).active.values)
+
+
+def test_a_result_that_is_too_long_for_a_cell_costs_only_its_row(tmp_path):
+    path = workbook(tmp_path, "a.xlsx", one=[["source"], ["low"], ["calm"]])
+    _, long, short = values(translated(path, engine=lambda text: "x" * 40_000 if text == "low" else "still"))
+    assert (long[1], short[1], "40,000 characters" in long[2]) == (None, "still", True)
+
+
+def test_a_source_that_is_too_long_for_a_cell_is_refused(tmp_path):
+    path = edited(workbook(tmp_path, "a.xlsx", one=[["source"], [7]]), 't="n"><v>7', 't="str"><v>' + "x" * 40_000)
+    with pytest.raises(SyscombError, match=r"row 2 .* too long for a cell"):
+        translated(path)
+
+
+def test_formulas_keep_their_values_for_a_second_language(tmp_path):
+    path = workbook(tmp_path, "a.xlsx", one=[["id", "en", "fr"], ["a", "low", "=B2"], ["b", "=B2"]])
+    with pytest.raises(SyscombError, match=r"formula in B3 .* no stored value"):
+        translated(path, source_lang="en")
+    edited(path, r'<c r="B3"[^>]*><f>B2</f>(<v ?/>|<v></v>)', '<c r="B3" t="str"><f>B2</f><v>low</v>')
+    both = translated(save(tmp_path, "b.xlsx", translated(path, source_lang="en")), "fr", source_lang="en")
+    assert values(both)[1:] == [("a", "low", "=B2", "LOW"), ("b", "=B2", "LOW", "LOW")]
+    assert values(both, data_only=True)[2][1] == "low"
+
+
+def test_merged_cells_are_passed_over_and_never_unfolded(tmp_path):
+    path = workbook(tmp_path, "a.xlsx", one=[["source", "target"], ["Menu"], ["low"]])
+    merged = '<mergeCells><mergeCell ref="A2:B2"/><mergeCell ref="C3:Z1048576"/></mergeCells>'
+    _, heading, row = values(translated(edited(path, "</sheetData>", "</sheetData>" + merged), marked=bool))
+    assert (heading[1], row[1], row[26]) == (None, "LOW", "syscomb: number (7 is lacking)")
+
+
+def test_an_existing_workbook_keeps_its_formatting(tmp_path):
+    path = workbook(tmp_path, "a.xlsx", one=[["id", "source"], ["a", "low"]])
+    book = openpyxl.load_workbook(io.BytesIO(translated(path)))
+    book.active["C2"].font = openpyxl.styles.Font(bold=True)
+    book.save(tmp_path / "de.xlsx")
+    catalogue = opened(workbook(tmp_path, "a.xlsx", one=[["id", "source"], ["a", "low"], ["b", "calm"]]))
+    catalogue.keep_header(earlier := opened(tmp_path / "de.xlsx"))
+    catalogue.keep("a", earlier, "a")
+    catalogue.put("b", "still")
+    sheet = openpyxl.load_workbook(io.BytesIO(catalogue.dump())).active
+    assert (sheet["C2"].font.bold, list(sheet.values)[1:]) == (True, [("a", "low", "LOW"), ("b", "calm", "still")])
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "guard"),
+    [
+        ("+{0} coin(s)", "+{0} Münze(n)", ""),
+        ("Sum", "+A1&B1", "'"),
+        ("+1 life", "+SUM(A1)", "'"),
+        ("'+1 life", "+1 Leben", "'"),
+        ("Minus five", "-5", ""),
+    ],
+)
+def test_a_result_gets_an_apostrophe_unless_its_source_does_without(tmp_path, source, answer, guard):
+    written = translated(save(tmp_path, "a.csv", f"id,source\na,{source}\n"), engine=lambda _: answer)
+    assert written.decode() == f"id,source,target\na,{source},{guard}{answer}\n"
 
 
 @pytest.mark.parametrize(

@@ -122,3 +122,31 @@ def test_entities_are_refused(tmp_path, levels):
     content = f'<!DOCTYPE xliff [<!ENTITY e0 "ha">{entities}]>' + version_2(f"&e{levels};")
     with pytest.raises(SyscombError, match="XML entities"):
         opened(save(tmp_path, "a.xlf", content))
+
+
+def one_file(target_language, unit):
+    languages = f'source-language="en" target-language="{target_language}"'
+    return f'<file {languages}><body><trans-unit id="a">{unit}</trans-unit></body></file>'
+
+
+@pytest.mark.parametrize(
+    ("language", "unit", "wanted"),
+    [
+        ("en", "<source>Tide</source><target>Tide</target>", "TIDE"),
+        (
+            "de",
+            '<source>Tide</source><seg-source><mrk mid="1">Tide</mrk></seg-source><target><mrk mid="1"/></target>',
+            '<mrk mid="1">TIDE</mrk>',
+        ),
+    ],
+)
+def test_a_target_that_is_no_translation_is_open(tmp_path, language, unit, wanted):
+    path = save(tmp_path, "a.xlf", f"<xliff>{one_file(language, unit)}</xliff>")
+    written = opened(save(tmp_path, "b.xlf", translated(path)))
+    assert (written.declared().target, written.texts()) == ("de", {"a": wanted})
+
+
+def test_files_for_two_languages_are_refused(tmp_path):
+    files = "".join(one_file(language, "<source>Tide</source>") for language in ("de", "fr"))
+    with pytest.raises(SyscombError, match="is for de and fr"):
+        translated(save(tmp_path, "a.xlf", f"<xliff>{files}</xliff>"))

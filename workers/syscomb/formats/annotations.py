@@ -1,5 +1,6 @@
 """Gives segments the options that come from other files: their terms, and their documents."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -29,6 +30,7 @@ def with_glossary(segments: Iterable[Segment], path: Path) -> Iterator[Segment]:
         likely = None if source else likeliest_language([each.source or "" for each in opening])
         return Glossary(*read_glossary(path, Languages(source, target), likely.code if likely else None))
 
+    applied, users = set[str](), 0
     for segment in chain(opening, segments):
         if segment.source is None:
             raise SyscombError(f"{path}: a glossary needs the source, which segment {segment.id} lacks; add --source")
@@ -36,7 +38,11 @@ def with_glossary(segments: Iterable[Segment], path: Path) -> Iterator[Segment]:
         if pairs := glossary(options.source_lang, options.target_lang).pairs_in(segment.source):
             options = _with(options, "glossary", options.glossary + pairs)
             segment = Segment(segment.outputs, segment.source, segment.id, options)
+            applied.update(term for term, _ in pairs)
+            users += 1
         yield segment
+    if opening:
+        logging.getLogger("syscomb").warning("%s: %d term(s) applied, in %d segment(s)", path, len(applied), users)
 
 
 def with_documents(segments: Iterable[Segment], path: Path) -> Iterator[Segment]:

@@ -14,6 +14,11 @@ _BEFORE_SYNTAX = r"(?<!')'(?=\{(?!\{)|</?\w)"
 _TAG = r"</?\w[^<>]*>"
 
 
+def by_arguments(source: str) -> Apostrophes:
+    """Where nothing names a text's syntax, one with {name} in it may be ICU."""
+    return "curly" if _ARGUMENT.search(source) else "plain"
+
+
 def protected_apostrophes(text: str, source: str, style: Apostrophes) -> str:
     """For a message without blocks. A source that doubles its apostrophes shows what its program expects."""
     if "'" not in text:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from itertools import islice
+from typing import Self
 
 from syscomb.formats.headings import TITLE_ROWS, Rows, header_row, role_of
 from syscomb.formats.known import suffix_of
@@ -12,8 +13,10 @@ from syscomb.limits import MAX_SEGMENT_BYTES
 from syscomb.text.files import decode_text
 
 _SEPARATORS = ",;\t|"
-# A spreadsheet would run this, unless an apostrophe stands before it.
-_FORMULA = re.compile(r"\s*(?:=|[-+@](?=\S).*\w[(|])")
+# A spreadsheet takes this for a formula, unless an apostrophe stands before it. A number is none.
+_FORMULA = re.compile(r"\s*+(?![-+][\d.,]*+%?\s*+\Z)([-+=@])")
+# What makes a formula do something: a function, a cell's address, or a call to another program.
+_ACTIVE = re.compile(r"[-+=@&*/^(,;]\s*+(?:[A-Za-z][\w.]*+\(|\$?[A-Za-z]{1,3}\$?\d++\b)|\|[^|!]*+!")
 
 
 class DelimitedFile(TableFile):
@@ -23,6 +26,7 @@ class DelimitedFile(TableFile):
         separators = "\t" * (suffix_of(self.path) == ".tsv") + _SEPARATORS
         self._separator = max(separators, key=lambda separator: _fitness(text, separator))
         self._rows = self._parse(text)
+        self._bare: set[str] = set()  # what an existing target has without an apostrophe
         return {
             "": [
                 [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell for cell in row]
@@ -42,11 +46,17 @@ class DelimitedFile(TableFile):
         self._quotes = False  # programs write TSV with quotation marks as mere text
         return [line.split("\t") for line in text.removesuffix("\n").split("\n")]
 
+    def keep_header(self, earlier: Self) -> None:
+        super().keep_header(earlier)
+        self._bare = {cell for row in earlier._rows for cell in row if _FORMULA.match(cell)}
+
     def dump(self) -> bytes:
         rows = self._rows + [[] for _ in self.grids[""][len(self._rows) :]]
+        source = next((sheet.columns.get("source", sheet.columns.get("target")) for sheet in self._sheets), None)
+        originals = ["" if source is None else "".join(cells[source : source + 1]) for cells in rows]
         for _, row, column, text in self.changes:
             rows[row] += [""] * (column + 1 - len(rows[row]))
-            rows[row][column] = "'" * bool(_FORMULA.match(text)) + text
+            rows[row][column] = text if text in self._bare else _as_text(text, originals[row])
         for sheet in self._sheets:
             for row_cells in filter(None, rows[sheet.header :]):
                 row_cells += [""] * (len(rows[sheet.header]) - len(row_cells))
@@ -55,6 +65,13 @@ class DelimitedFile(TableFile):
         written = io.StringIO()
         csv.writer(written, delimiter=self._separator, lineterminator=self._layout.line_end).writerows(rows)
         return self._layout._replace(line_end="\n").encode(written.getvalue())
+
+
+def _as_text(text: str, source: str) -> str:
+    """Where the source starts alike with no apostrophe, the file is for a program, which would show one."""
+    if not (start := _FORMULA.match(text)) or text == source:
+        return text
+    return text if source.lstrip().startswith(start[1]) and not _ACTIVE.search(text) else f"'{text}"
 
 
 def starts_with_header(text: str, of_ids: bool) -> bool:

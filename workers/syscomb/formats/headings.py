@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from syscomb.formats.contract import language_or_none
+from syscomb.formats.contract import Languages, language_or_none
+from syscomb.text.languages import cldr
 
 _HEADINGS = {
-    "id": "id|key|identifier|(?:string|segment|unit|message) (?:id|key)",
+    "id": "id|keys?|identifier|(?:string|segment|unit|message) (?:id|key)",
     "source": "source(?: text| term)?|src|original",
     "target": "target(?: text| term)?|translation|result",
     "reference": "reference|ref",
@@ -18,6 +19,8 @@ _HEADINGS = {
     "unread": "confidence|risk|status|location",
 }
 _REMARK = re.compile(r"(?<=\w)\s?[(\[]([^()\[\]]{1,40})[)\]]\s*$")  # as in "Source (English)"
+_BESIDE_LANGUAGE = re.compile(r"(?i)^(?:term|source|target|translation)s?[ _:-]+|[ _-]+(?:term|translation)s?$")
+_LONGEST_HEADING = 100
 TITLE_ROWS = 20  # may stand above the header
 
 Rows = list[list[str]]
@@ -28,22 +31,29 @@ def role_of(heading: str) -> str | None:
     return next((role for role, pattern in _HEADINGS.items() if re.fullmatch(pattern, name)), None)
 
 
-def named_language(heading: str) -> str | None:
-    """As in "de", "German", "Target (de)" and "Term (German)". "DeepL (de)" is an engine."""
+def named_language(heading: str, readers: Languages) -> str | None:
+    """As in "de", "Deutsch", "German (Austria)", "Target (de)" and "German term". "DeepL (de)" is an engine.
+
+    The name may be in a widely used language, or in one of `readers`.
+    """
+    if len(heading) > _LONGEST_HEADING:
+        return None
     name, remark = _REMARK.sub("", heading).strip(), _REMARK.search(heading)
-    language = _language(name)
-    is_general = language or role_of(name) or name.lower() == "term"
-    return (_language(remark[1].strip()) if remark and is_general else None) or language
+    language = None if role_of(name) else _language(_BESIDE_LANGUAGE.sub("", name), readers)
+    if not remark or not (language or role_of(name) or name.lower() == "term"):
+        return language
+    inner = _language(remark[1].strip(), readers)
+    if language is None or (inner and inner.split("-")[0] == language.split("-")[0]):
+        return inner
+    return "-".join(filter(None, [language, cldr.subtag_named(remark[1].strip())]))
 
 
-def _language(name: str) -> str | None:
-    """By a tag or an English name that CLDR knows. "id" is a column of ids, and "API" a term."""
-    from babel import Locale, localedata
-
+def _language(name: str, readers: Languages) -> str | None:
+    """By a tag or a name that CLDR knows. "id" is a column of ids, and "API" a term."""
     tag = language_or_none(name)
-    if tag and tag != "id" and len(tag.split("-")[0]) == 2 and localedata.exists(tag.split("-")[0]):
+    if tag and tag != "id" and len(tag.split("-")[0]) == 2 and cldr.is_known(tag):
         return tag
-    return next((code for code, own in Locale("en").languages.items() if own == name.title()), None)
+    return cldr.language_named(name, tuple(filter(None, readers))) if name else None
 
 
 def header_row(rows: Sequence[Sequence[str]]) -> int | None:

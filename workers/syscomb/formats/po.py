@@ -9,6 +9,7 @@ from typing import Self
 
 import polib
 
+from syscomb.formats.apostrophes import Apostrophes, by_arguments
 from syscomb.formats.contract import CatalogueFile, Languages, Unit, language_or_none
 from syscomb.formats.plurals import WHOLE_NUMBERS, gettext_rule, numbers_by_form, plan_form
 from syscomb.formats.po_directives import fits
@@ -56,7 +57,8 @@ class PoFile(CatalogueFile[Form]):
         header = next((each for each in entries if each.key == (None, "") and not each.parsed.obsolete), None)
         self._entries = [each for each in entries if each is not header]
         self._header = header.lines if header else []
-        self._fields = dict(re.findall(r"(?m)^([^:\n]+):[ \t]*(.*?)[ \t]*$", header.parsed.msgstr if header else ""))
+        fields = re.findall(r"(?m)^([^:\n]+):(.*)", header.parsed.msgstr if header else "")
+        self._fields = {name: text.strip() for name, text in fields}
         if header and header is not entries[0]:
             self._header = _closed(self._header)
         # A catalogue with no translation is a template, whatever its header says.
@@ -110,7 +112,7 @@ class PoFile(CatalogueFile[Form]):
                 note=parsed.comment,
                 limit=int(limit[1]) if limit else None,
                 flagged=is_draft,
-                apostrophes="doubled" if "java-format" in parsed.flags else "plain",
+                apostrophes=_apostrophes(parsed.flags, parsed.msgid),
             )
             variants = [unit]
             if parsed.msgid_plural:
@@ -186,6 +188,13 @@ class PoFile(CatalogueFile[Form]):
         if changes:
             self._fields |= changes
             self._header = with_header_fields(self._header, self._fields)
+
+
+def _apostrophes(flags: list[str], source: str) -> Apostrophes:
+    """Lingui and others keep ICU messages in PO, with no flag or with one of their own."""
+    if "java-format" in flags:
+        return "doubled"
+    return "plain" if any(each.endswith("-format") and "icu" not in each for each in flags) else by_arguments(source)
 
 
 def _closed(lines: list[str]) -> list[str]:

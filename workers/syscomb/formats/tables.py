@@ -26,6 +26,8 @@ class Sheet:
 
 Cell = tuple[Sheet, int]  # a row
 
+MAX_CELLS = 5_000_000
+
 
 class TableFile(CatalogueFile[Cell]):
     """The subclasses read and write the cells."""
@@ -37,6 +39,7 @@ class TableFile(CatalogueFile[Cell]):
 
     def _load(self, data: bytes) -> None:
         self.grids = self._read_grids(data)
+        self._most_cells = max(MAX_CELLS, len(data))  # a larger file has room for more
         self.changes: list[tuple[str, int, int, str]] = []  # sheet, row, column and text
 
     @cached_property
@@ -49,11 +52,14 @@ class TableFile(CatalogueFile[Cell]):
         return [sheet for sheet in sheets if {"id", "source"} & sheet.columns.keys()] or sheets[:1]
 
     def _describe(self, sheet: Sheet) -> Sheet:
-        headings = sheet.rows[sheet.header]
+        headings, body = sheet.rows[sheet.header], list(filter(None, sheet.rows[sheet.header + 1 :]))
+        if len(headings) * len(body) > self._most_cells:
+            raise self._refusal(f"has over {MAX_CELLS:,} cells, with the empty ones; delete some columns, or split it")
+        worded = {column for row in body for column, cell in enumerate(row) if cell and re.search(r"[^\W\d]", cell)}
         for column, (heading, role) in enumerate(zip(headings, self._roles(headings), strict=True)):
             if role and role not in sheet.columns:
                 sheet.columns[role] = column
-            elif not role and heading.strip() and _has_words(sheet, column):
+            elif not role and heading.strip() and column in worded:
                 if sheet.others.setdefault(heading.strip(), column) != column:
                     raise self._refusal(f"has two columns named {heading.strip()!r}; rename one")
         return sheet
@@ -64,7 +70,7 @@ class TableFile(CatalogueFile[Cell]):
         if not any(self.wanted):
             return roles
         tags = [
-            language_or_none(heading) or named_language(heading) if role in (None, "target") else None
+            language_or_none(heading) or named_language(heading, self.wanted) if role in (None, "target") else None
             for heading, role in zip(headings, roles, strict=True)
         ]
         if self.wanted.target:
@@ -115,7 +121,7 @@ class TableFile(CatalogueFile[Cell]):
 
     def _scan(self) -> Iterator[tuple[Unit, Cell]]:
         for sheet in self._checked():
-            width = len(sheet.rows[sheet.header])
+            width, locked = len(sheet.rows[sheet.header]), self._locked_rows(sheet)
             filled = [row for row in range(sheet.header + 1, len(sheet.rows)) if any(map(str.strip, sheet.rows[row]))]
             for number, row in enumerate(filled, 1):
                 if not self.binary and any(map(str.strip, sheet.rows[row][width:])):
@@ -128,7 +134,7 @@ class TableFile(CatalogueFile[Cell]):
                     f"{sheet.title}|" * (len(self._sheets) > 1) + (cells.get("id", "").strip() or str(number)),
                     cells.get("target", ""),
                     cells.get("source"),
-                    "translated" if cells.get("target", "").strip() else "open",
+                    "locked" if row in locked else "translated" if cells.get("target", "").strip() else "open",
                     context=cells.get("context", ""),
                     note=cells.get("note", ""),
                     limit=int(re.split("[.,]", limit)[0]) if limit else None,
@@ -136,6 +142,14 @@ class TableFile(CatalogueFile[Cell]):
                     flagged=cells.get("faults", "").startswith(NOTE_MARK),
                 )
                 yield unit, (sheet, row)
+
+    def _locked_rows(self, sheet: Sheet) -> set[int]:
+        """Those whose target must not be written."""
+        return set()
+
+    def _free_column(self, sheet: Sheet) -> int:
+        """The first to the right of all text."""
+        return 1 + max(column for row in sheet.rows[sheet.header :] for column, cell in enumerate(row) if cell)
 
     def _put(self, place: Cell, text: str, fault: str) -> None:
         sheet, row = place
@@ -153,6 +167,16 @@ class TableFile(CatalogueFile[Cell]):
     def keep_header(self, earlier: Self) -> None:
         """Its other columns, such as other languages and remarks, wherever this table has no text of its own."""
         self.originals()
+        for their_sheet in earlier._checked():
+            sheet = self._counterpart(their_sheet)
+            if sheet.title != their_sheet.title and len(earlier._sheets) > 1:
+                continue
+            for column, heading in enumerate(their_sheet.rows[their_sheet.header]):
+                role = next((name for name, at in their_sheet.columns.items() if at == column), None)
+                if heading.strip() and role not in (*sheet.columns, "id", "source", "limit", "context"):
+                    added = self._headed(sheet, heading)
+                    if role in ("target", "faults"):
+                        sheet.columns[role] = added
         theirs = {earlier._row_key(unit, place): place for unit, place in earlier._found.values()}
         for unit, (sheet, row) in self._found.values():
             if found := theirs.get(self._row_key(unit, (sheet, row))):
@@ -163,13 +187,16 @@ class TableFile(CatalogueFile[Cell]):
                         if not sheet.cell(row, mine := self._headed(sheet, heading)):
                             self._set(sheet, row, mine, text)
 
+    def _counterpart(self, theirs: Sheet) -> Sheet:
+        return next((each for each in self._sheets if each.title == theirs.title), self._sheets[0])
+
     def _row_key(self, unit: Unit, place: Cell) -> str:
         """Without ids, rows are numbered, and a row that is added would shift the rest."""
         return unit.id if "id" in place[0].columns else unit.original
 
     def _keep_extra(self, earlier: Self, place: Cell) -> None:
         theirs, row = place
-        sheet = next((each for each in self._sheets if each.title == theirs.title), self._sheets[0])
+        sheet = self._counterpart(theirs)
         self._adopt(earlier, place)
         for column, heading in enumerate(theirs.rows[theirs.header]):
             if column not in theirs.columns.values() and heading.strip() and (text := theirs.cell(row, column)):
@@ -178,12 +205,12 @@ class TableFile(CatalogueFile[Cell]):
     def _headed(self, sheet: Sheet, heading: str) -> int:
         """The column with this heading. One that is lacking is added."""
         if heading not in sheet.rows[sheet.header]:
-            self._set(sheet, sheet.header, max(map(len, sheet.rows[sheet.header :])), heading)
+            self._set(sheet, sheet.header, self._free_column(sheet), heading)
         return sheet.rows[sheet.header].index(heading)
 
     def _adopt(self, other: Self, place: Cell) -> None:
         theirs, row = place
-        sheet = next((each for each in self._sheets if each.title == theirs.title), self._sheets[0])
+        sheet = self._counterpart(theirs)
         sheet.rows.append([])
         for role, column in theirs.columns.items():
             self._set(sheet, len(sheet.rows) - 1, self._column(sheet, role), theirs.cell(row, column))
@@ -193,7 +220,7 @@ class TableFile(CatalogueFile[Cell]):
         if role not in sheet.columns:
             source = sheet.cell(sheet.header, sheet.columns.get("source"))
             by_language = role == "target" and not role_of(source) and language_or_none(source)
-            sheet.columns[role] = max(map(len, sheet.rows[sheet.header :]))
+            sheet.columns[role] = self._free_column(sheet)
             self._set(sheet, sheet.header, sheet.columns[role], (by_language and self.wanted.target) or role)
         return sheet.columns[role]
 
@@ -201,7 +228,3 @@ class TableFile(CatalogueFile[Cell]):
         sheet.rows[row] += [""] * (column + 1 - len(sheet.rows[row]))
         sheet.rows[row][column] = text
         self.changes.append((sheet.title, row, column, text))
-
-
-def _has_words(sheet: Sheet, column: int) -> bool:
-    return any(re.search(r"[^\W\d]", sheet.cell(row, column)) for row in range(sheet.header + 1, len(sheet.rows)))

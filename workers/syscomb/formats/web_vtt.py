@@ -80,7 +80,7 @@ class WebVttFile(CatalogueFile[_Cue]):
         escaped = re.sub(r"<(?![/\w][^<>]*>)", "&lt;", re.sub(r"&(?!#?\w+;)", "&amp;", text))
         old = place.text
         above, below = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
-        words = broken_like(old, escaped)
+        words = broken_like(old, escaped, self.wanted.target)
         place.text = (
             above[: above.rfind("\n") + 1] + words + below * ("\n" in below) if words and old.strip() else words
         )

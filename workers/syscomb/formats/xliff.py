@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import Self
 
 from syscomb.formats import xml_files as xml
-from syscomb.formats.apostrophes import Apostrophes
+from syscomb.formats.apostrophes import Apostrophes, by_arguments
 from syscomb.formats.contract import NOTE_MARK, CatalogueFile, Languages, Unit, language_or_none
 from syscomb.formats.xml_files import Element
 
@@ -99,7 +99,7 @@ class XliffFile(CatalogueFile[Element]):
         is_java |= (_inherited(unit, "original") or "").endswith(".properties")
         if is_java and re.search(r"\{\d", original):
             return "doubled"
-        return "curly" if re.search(r"(?<!\{)\{\w+[,}]", original) else "plain"
+        return by_arguments(original)
 
     def fits(self, unit_id: str, text: str) -> bool:
         source = self._source(self._found[unit_id][1])

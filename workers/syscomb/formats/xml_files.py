@@ -19,13 +19,13 @@ _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TAG = r"""</?(?P<name>[\w:.-]++)(?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+\s*+/?>"""
 
 
-def _parser() -> Any:
+def safe_parser() -> Any:
     return etree.XMLParser(resolve_entities=False, no_network=True, strip_cdata=False)
 
 
 def parse_xml(data: bytes, path: Path) -> Element:
     try:
-        root = etree.fromstring(data, _parser())
+        root = etree.fromstring(data, safe_parser())
     except etree.XMLSyntaxError as error:
         if b"<!ENTITY" not in data:
             raise SyscombError(f"{path}: is not well-formed XML ({error.msg}); mend it") from None
@@ -89,7 +89,7 @@ def set_inline_text(element: Element, text: str, names: Collection[str], whole: 
     )
     markup = "".join(piece if index % 2 else escape(piece) for index, piece in enumerate(pieces))
     try:
-        parsed = etree.fromstring(f"<text{spaces}>{markup}</text>", _parser())
+        parsed = etree.fromstring(f"<text{spaces}>{markup}</text>", safe_parser())
     except etree.XMLSyntaxError:
         return False
     element.text = parsed.text

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 PLURAL_CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _SAMPLE_COUNTS = range(200)
+# Reading the names from every locale would take seconds.
+_WIDELY_USED = "en de fr es it pt nl pl ru uk cs sv da nb fi tr el hu ro ar he hi ja ko zh zh-Hant th vi id"
 _CURRENT_CODES = {"iw": "he", "in": "id", "ji": "yi", "no": "nb", "tl": "fil"}  # Java and Android keep the old ones
 
 
@@ -42,6 +44,36 @@ def is_known(tag: str) -> bool:
 
     code = tag.split("-")[0]
     return bool(localedata.exists(_CURRENT_CODES.get(code, code)))
+
+
+def language_named(name: str, readers: tuple[str, ...] = ()) -> str | None:
+    """The tag for "German", "Deutsch", "allemand" or "DEU". The name may also be in one of the readers' languages."""
+    from babel.core import get_global
+
+    if len(name) == 3 and name.isupper() and len(code := get_global("language_aliases").get(name.lower(), "")) == 2:
+        return code
+    names = map(_language_names, ["en", *readers, *_WIDELY_USED.split()])
+    return next((each[name.casefold()] for each in names if name.casefold() in each), None)
+
+
+@lru_cache(maxsize=256)
+def _language_names(reader: str) -> dict[str, str]:
+    """The names of small languages are often ordinary words, so those count only in English."""
+    locale = _locale(reader)
+    return {
+        name.casefold(): code.replace("_", "-")
+        for code, name in (locale.languages.items() if locale else ())
+        if reader == "en" or len(code.split("_")[0]) == 2 or code == reader
+    }
+
+
+def subtag_named(name: str) -> str | None:
+    """A region or a script, by its code or its English name: "Brazil", "UK", "Traditional"."""
+    english = _locale("en")
+    assert english
+    names = {own.casefold(): str(code) for code, own in (*english.territories.items(), *english.scripts.items())}
+    names |= {str(code).casefold(): str(code) for code in english.territories} | {"uk": "GB", "usa": "US"}
+    return names.get(name.casefold())
 
 
 def same_language(first: str, second: str) -> bool:
