@@ -7,7 +7,7 @@ import pytest
 from support.cluster import ROOT
 from support.services import KEY, write_engines
 from syscomb import Options, Segment, SyscombError
-from syscomb.connectors import cache
+from syscomb.connectors import cache, checked_cache
 from syscomb.connectors.asker import Asker
 from syscomb.connectors.cache import FILE_NAME, OutputCache, default_folder
 from syscomb.profile import Profile
@@ -87,6 +87,13 @@ def test_an_output_with_a_certain_fault_is_neither_kept_nor_served(engine, tmp_p
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database, database:  # as the first format leaves it
         database.execute("UPDATE outputs SET text = replace(text, ' {name}', ''), checked = 0")
     assert run() == (["Hallo {name}", "Flut"], 1, ["Flut", "Hallo {name}"])
+
+
+def test_an_output_that_cannot_be_checked_is_asked_for_again(engine, tmp_path, monkeypatch):
+    shutil.copy(ROOT / "tests/golden/outputs-v1.sqlite", tmp_path / FILE_NAME)
+    monkeypatch.setattr(checked_cache, "_certainly_faulty", lambda outputs: 1 / 0)
+    ask = engine({"kind": "command", "command": "rev"}, tmp_path)
+    assert ask("low tide", source_lang="en") == ["edit wol"] and ask.usage.calls == 1
 
 
 def test_projects_and_versions_of_a_script_share_no_outputs(shared, tmp_path):

@@ -230,8 +230,8 @@ class Channel:
     async def _call_alone(self, text: str, wish: Wish) -> Answer:
         """For a text that it has been sent before."""
         await self.pace.enter()
-        (answer,) = await self._retrying(lambda: True)(self._attempt, [text], wish, is_repeat=True)
-        return answer
+        answers: Sequence[Answer] = await self._retrying(lambda: True)(self._attempt, [text], wish, is_repeat=True)
+        return answers[0]
 
     def _retrying(self, is_wanted: Callable[[], bool]) -> AsyncRetrying:
         def stop(state: RetryCallState) -> bool:

@@ -5,6 +5,7 @@ unchecked. A thread then checks it, and none is served before that.
 """
 
 import asyncio
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from typing import NamedTuple
 from syscomb.connectors.cache import OutputCache
 from syscomb.connectors.contract import Wish
 from syscomb.connectors.threads import in_thread
+
+_log = logging.getLogger(__name__)
 
 _BATCH = 500  # outputs
 _CLOSING_SECONDS = 3.0
@@ -61,14 +64,15 @@ class CheckedCache:
     async def _check_all(self) -> None:
         while self._waiting:
             batch, self._waiting = self._waiting[:_BATCH], self._waiting[_BATCH:]
-            faulty = set(range(len(batch)))
             try:
                 faulty = await in_thread(partial(_certainly_faulty, batch))
-                self.store.approve((each.key, each.text) for index, each in enumerate(batch) if index not in faulty)
-                self.store.remove(batch[index].key for index in faulty)
-            finally:  # or a fault in a check would leave its requests waiting
-                for index, each in enumerate(batch):
-                    each.then(None if index in faulty else each.text)
+            except Exception as error:  # or the requests for these would wait for ever
+                _log.warning("%d outputs could not be checked (%s), and are not kept", len(batch), type(error).__name__)
+                faulty = set(range(len(batch)))
+            self.store.approve((each.key, each.text) for index, each in enumerate(batch) if index not in faulty)
+            self.store.remove(batch[index].key for index in faulty)
+            for index, each in enumerate(batch):
+                each.then(None if index in faulty else each.text)
 
 
 def _certainly_faulty(outputs: Sequence[_Unchecked]) -> set[int]:

@@ -104,8 +104,12 @@ class _Marker:
         else:
             raise SyscombError("the command answers the same line differently each time")
         owed = sent - sum(map(self.is_answered_by, lines[-sent:]))
-        if not all(self.is_answered_by(process.exchange(b"", timeout)) for _ in range(owed)):
-            raise SyscombError("the command must write exactly one line for each that it reads")
+        for _ in range(_MOST_STRAY_LINES):
+            if not owed:
+                return
+            # A usual answer may have been mistaken, so it is not waited for. The next marker will tell.
+            owed -= self.is_in(process.exchange(b"", timeout)) or self._usual_answer is not None
+        raise SyscombError("the command must write exactly one line for each that it reads")
 
     def is_answered_by(self, line: bytes) -> bool:
         return self.is_in(line) or line == self._usual_answer

@@ -59,7 +59,7 @@ def run(
             label = label or translator.name
             stages = [EngineStage(label, partial(translator.translate, nbest=nbest), _TRAINED_BATCH)]
         elif label and command and not recipe:
-            program = Command(command=command, keep_running=True, timeout=timeout)
+            program = Command.model_validate({"command": command, "keep_running": True, "timeout": timeout})
             program.open(Path.cwd())
             stages = stack.enter_context(connector_stages({label: program}, cache))
         else:

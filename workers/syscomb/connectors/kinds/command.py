@@ -77,11 +77,12 @@ class Command(Connector):
             return await in_thread(ask)
         except MarkerError as error:
             # Once a program has ended, the count of its lines shows that none is stray.
+            async with asyncio.timeout(self.timeout):
+                answers = await self._run(lines, wish)
             if self._stays_up:
                 _log.warning("a command is started for each batch, since it fails on a line with a number: %s", error)
             self._stays_up, self.batch_texts = False, self._batch_texts
-            async with asyncio.timeout(self.timeout):
-                return await self._run(lines, wish)
+            return answers
         except SyscombError as error:
             raise CrashError(str(error)) from None
 
