@@ -56,6 +56,9 @@ def test_glossaries_are_read_as_people_keep_them(tmp_path, name, content):
         ("en,zh-CN\nfolder,文件夹\n", "zh-TW", "no terms in zh-TW"),
         ("en,pt-BR,pt-PT\nfile,arquivo,ficheiro\n", "pt", "give one of these"),
         ("Nr.,Begriff,Vorschlag\n1,folder,Ordner\n", "de", "cannot tell which"),
+        ("a,b,EN,DE\nc,d,EN.,DE\ne,f,EN,DE\n", "de", "row for 'c'"),
+        ("EN,DE,a,b\nEN,DE,c,d\n", "de", "as DeepL does"),
+        ("ID,Deutsch\n1,Ordner\n", "de", "cannot tell which"),
         ("en,fr,de\na,b,c\n", None, "choose with"),
     ],
 )
@@ -182,3 +185,8 @@ def test_the_columns_and_the_terms_that_applied_are_reported(tmp_path, caplog):
         "read 2 pair(s) of terms from the columns 'English' (source) and 'Deutsch' (target)",
         "1 term(s) applied, in 2 segment(s)",
     ]
+
+
+def test_a_tab_in_one_term_is_no_separator(tmp_path):
+    path = save(tmp_path, "g.csv", "folder,Ordner\nkey\tcap,Taste\n")
+    assert read_glossary(path, Languages())[0] == [("folder", "Ordner"), ("key\tcap", "Taste")]

@@ -117,6 +117,10 @@ def test_a_value_that_differs_from_itself_is_no_second_key(tmp_path):
             {"a": {"message": "x", "description": "y"}, "b": {"message": "x", "tone": "y"}},
             {"a": {"message": "X", "description": "y"}, "b": {"message": "X", "tone": "y"}},
         ),
+        (
+            {"a": {"placeholders": {"p": {"content": "x"}}}, "b": {"message": "x", "tone": "y"}},
+            {"a": {"placeholders": {"p": {"content": "x"}}}, "b": {"message": "X", "tone": "y"}},
+        ),
         ({"a": {"title": "x", "message": "y"}}, {"a": {"title": "X", "message": "Y"}}),
         ([{"id": "a", "defaultMessage": "x", "file": "y"}], [{"id": "a", "defaultMessage": "X", "file": "y"}]),
         ([{"id": "a", "translation": "x"}], [{"id": "a", "translation": "X"}]),

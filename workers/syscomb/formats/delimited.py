@@ -95,6 +95,8 @@ def _fitness(text: str, separator: str) -> tuple[int, int]:
     """How many headings are known with this separator, and how many rows are as wide as the widest."""
     rows = _first_rows(text, separator)
     header = header_row(rows)
-    known = 0 if header is None or len(rows[header]) < 2 else 1 + sum(map(bool, map(role_of, rows[header])))
+    # A separator inside one text is none, whatever stands before it.
+    is_header = header is not None and len(rows[header]) > 1 and (not header or sum(len(row) > 1 for row in rows) > 1)
+    known = 1 + sum(map(bool, map(role_of, rows[header or 0]))) if is_header else 0
     widths = [len(row) for row in rows if len(row) > 1]
     return known, widths.count(max(widths, default=0))

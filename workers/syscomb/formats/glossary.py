@@ -113,8 +113,13 @@ def _read_language_rows(rows: Rows, choice: _Choice) -> _Terms | None:
     if directions and not all(directions[0]):  # a header
         rows, directions = rows[1:], directions[1:]
     named = [each for each in directions if each]
-    if not named or not all(map(all, named)) or (len(named) == 1 < len(rows)):
+    coded = sum(map(all, named))
+    if 2 * coded <= len(named) or coded == 1 < len(rows):  # a lone row of codes is a header
         return None
+    if odd := next((row for row, each in zip(rows, directions, strict=True) if not all(each)), None):
+        raise choice.refusal(
+            f"the row for {odd[0][:40]!r} does not end in two language codes, as the others do; mend it"
+        )
     sources = list(dict.fromkeys(str(each[0]) for each in named))
     source = choice.wanted.source or (sources[0] if len(sources) == 1 else choice.likely)
     if source is None:
@@ -134,12 +139,14 @@ def _read_columns(rows: Rows, choice: _Choice) -> _Terms:
     for number, row in enumerate(rows[:TITLE_ROWS]):
         if found := _header(row, choice, by_language=number == first or "id" in map(role_of, row)):
             source, target, language = found
+            if [(row[source], row[target])] == _pairs(rows[number + 1 : number + 2], source, target):
+                raise choice.refusal("has its languages in each row; write the rows as DeepL does: file,Akte,EN,DE")
             origin = f"the columns {row[source]!r} (source) and {row[target]!r} (target)"
             return _Terms(_pairs(rows[number + 1 :], source, target), origin, language)
     top, body = rows[first] if rows else [], rows[first + 1 :] or rows
     has_ids = bool(body) and all(re.fullmatch(r"\D{0,9}\d+\.?|", row[0]) for row in body)
     is_headed = any(cell.lower() == "id" or named_language(cell, choice.wanted) for cell in top)
-    if sum(map(bool, top)) > 2 and (has_ids or is_headed):
+    if (has_ids and is_headed) or (sum(map(bool, top)) > 2 and (has_ids or is_headed)):
         raise choice.refusal(
             f"cannot tell which of the columns {', '.join(map(repr, top[:8]))} hold the terms; "
             'head two of them "source" and "target", or with their languages, as in "en" and "de"'

@@ -53,7 +53,7 @@ class JsonFile(CatalogueFile[Keys]):
         """Objects with a "title" and a "message" are plain nesting, unless something shows otherwise."""
         named = self._top.items() if isinstance(self._top, dict) else enumerate(self._top)
         entries = [entry for key, entry in named if key not in (*_FILE_KEYS, *_COMMENT_KEYS)]
-        if not all(map(_message_key, entries)):
+        if not all(_message_key(entry) or _has_placeholders(entry) for entry in entries):
             return False
         others = [entry.keys() - {_message_key(entry)} for entry in entries]
         return not any(others) or any("placeholders" in each or (each and each <= _ABOUT_KEYS) for each in others)
@@ -105,7 +105,7 @@ class JsonFile(CatalogueFile[Keys]):
 
     def _own_message(self, node: Any) -> str | None:
         """The key of the text, if the node is one message with what tells of it."""
-        key = _message_key(node)
+        key = _message_key(node) or ("message" if _has_placeholders(node) else None)
         return key if node is not self._top and (self._described or key == "defaultMessage") else None
 
     def _scan(self) -> Iterator[tuple[Unit, Keys]]:
@@ -210,6 +210,12 @@ def _message_key(node: Any) -> str | None:
     return (
         next((key for key in _MESSAGE_KEYS if isinstance(node.get(key), str)), None) if isinstance(node, dict) else None
     )
+
+
+def _has_placeholders(node: Any) -> bool:
+    """As an extension's entry does, even one whose message is lacking."""
+    declared = node.get("placeholders") if isinstance(node, dict) else None
+    return isinstance(declared, dict) and all(isinstance(each, dict) for each in declared.values())
 
 
 def _id_of(node: Any) -> str | None:
