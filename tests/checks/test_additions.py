@@ -9,8 +9,11 @@ FAULTY = [
     ("en zh", "Library", "图书馆（túshūguǎn）", CERTAIN, "（túshūguǎn）"),
     ("en de", "The ferry is late.", "Die Fähre hat Verspätung. [Gelächter]", CERTAIN, "[Gelächter]"),
     ("en de", "Library", "Bibliothek (Library)", COSMETIC, "Library"),
+    ("en zh", "Hello there", "你好 - nǐ hǎo", CERTAIN, "nǐ hǎo"),
+    ("en ja", "Library", "図書館（としょかん）", CERTAIN, "（としょかん）"),
 ]
 SOUND = [
+    ("ru zh", "Майкрософт", "微软 (Microsoft)"),
     ("en zh", "He met Smith", "他见到了史密斯（Smith）"),
     ("en de", "The ferry is late. (Laughter)", "Die Fähre hat Verspätung. (Gelächter)"),
     ("en de", "It is late. See the plan.", "Es ist spät. (Siehe Plan.)"),

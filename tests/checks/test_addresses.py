@@ -20,6 +20,7 @@ FAULTY = [
     ("en de", "Call :func:`open` now.", "Rufe :func:`öffnen` auf.", CERTAIN, "`öffnen`"),
 ]
 SOUND = [
+    ("en de", "Use ``a`` or ``b``.", "Nutze ``a`` oder ``b``."),
     ("en zh", "See https://example.org/a/ now", "请看https://example.org/a/页面"),
     ("zh en", "请看https://example.org/a/页面", "See https://example.org/a/ now"),
     ("en de", "Tom &amp; Kim", "Tom und Kim"),

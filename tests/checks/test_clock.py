@@ -7,6 +7,8 @@ FAULTY = [
     ("en de", "It leaves at 7 am.", "Er fährt um 19 Uhr.", CERTAIN, "19"),
     ("en zh", "It leaves at 7:40 p.m.", "上午7:40出发。", CERTAIN, "7:40"),
     ("en de", "It leaves at 7:30 in the evening.", "Er fährt um 7:30 Uhr morgens.", CERTAIN, "7:30"),
+    ("ja en", "午後3時に始まります。", "It starts at 3 a.m.", CERTAIN, "3 a.m"),
+    ("en es", "It opens at 9 p.m.", "Abre a las 9 de la mañana.", CERTAIN, "9"),
 ]
 SOUND = [
     ("de en", "Abfahrt um 19:40 Uhr.", "Departure at 7:40 p.m."),

@@ -8,6 +8,8 @@ FAULTY = [
     ("en ja", "It opens on Monday.", "火曜日に開きます。", CERTAIN, "火曜日"),
     ("- en", "Es öffnet am Montag und ist dann voll.", "It opens on Friday and is then full.", CERTAIN, "Friday"),
     ("en de", "In June or July", "Im März oder April", LIKELY, "März"),
+    ("en ru", "It starts in July.", "Начнётся в июне.", CERTAIN, "июне"),
+    ("en es", "It starts on Jul 14.", "Empieza el 14 de junio.", CERTAIN, "junio"),
 ]
 SOUND = [
     ("en de", "It may open in June.", "Es öffnet vielleicht im Juni."),

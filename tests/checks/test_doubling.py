@@ -10,6 +10,8 @@ FAULTY = [
     ("en fr", "The ferry is late.", "Le ferry est en retard. Le ferry est en retard.", CERTAIN, WHOLE),
     ("en es", "Open", "Abrir Abrir Abrir", CERTAIN, WHOLE),
     ("en tr", "Slowly", "yavaş yavaş", COSMETIC, WHOLE),
+    ("en he", "Settings", "הגדרות הגדרות", CERTAIN, WHOLE),
+    ("en ja", "Help", "ヘルプヘルプ", CERTAIN, WHOLE),
 ]
 SOUND = [
     ("en id", "Children", "Anak-anak"),

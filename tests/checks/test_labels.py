@@ -7,8 +7,10 @@ FAULTY = [
     ("en de", "Hello <user_name>", "Hallo <benutzer_name>", CERTAIN, "<benutzer_name>"),
     ("en de", "One<br>two", "Eins<zeile>zwei", CERTAIN, ""),
     ("en de", "<bold>Stop</bold>", "<fett>Halt</fett>", CERTAIN, "<fett>"),
+    ("en de", "<b>Of</b> <none>", "<b>Von</b> <none> <X1>", CERTAIN, "<X1>"),
 ]
 SOUND = [
+    ("en de", "<b>Of</b> <none>", "<b>Von</b> <k. A.>"),
     ("en de", "<no name>", "<kein Name>"),
     ("en ru", "<no name>", "<без имени>"),
     ("en fr", "Press <Esc>.", "Appuyez sur <Échap>."),

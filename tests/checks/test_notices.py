@@ -12,6 +12,7 @@ FAULTY = [
     ("de en", "Der Laden ist heute zu.", "DAILY QUOTA EXCEEDED", CERTAIN, WHOLE),
     ("- -", "Der Laden ist heute zu.", "Your API key has expired.", CERTAIN, WHOLE),
     ("de en", "Warenkorb", "You exceeded your current quota, so check your plan.", CERTAIN, WHOLE),
+    ("en ja", "The shop is shut.", "WARNING: YOU USED ALL AVAILABLE FREE TRANSLATIONS", CERTAIN, WHOLE),
 ]
 SOUND = [
     ("de en", "Ihr Kontingent ist überschritten.", "Your quota is exceeded."),

@@ -8,8 +8,13 @@ FAULTY = [
     ("en de", "Pick <b>red</b> now.", "Wählen Sie <b>Rot</b>jetzt.", COSMETIC, "</b>"),
     ("en de", "Add up to {max} guests.", "{max}Fügen Sie bis zu Gäste hinzu.", CERTAIN, "{max}"),
     ("en de", "Add up to %d guests.", "Fügen Sie bis zu Gäste hinzu. %d", CERTAIN, "%d"),
+    ("en de", "Read the <b>terms</b> first.", "<b>Lies zuerst die Bedingungen.</b>", CERTAIN, "<b>"),
+    ("en de", "Pier<br>North gate", "Kai<br>, Nordtor", CERTAIN, "<br>,"),
+    ("en de", "See [the terms](a.md).", "Siehe die Regeln [](a.md).", CERTAIN, "[]("),
+    ("en fr", "Click <b>Save</b> to go on.", "Cliquez sur <b>Enregistrer</b>pour continuer.", CERTAIN, "</b>"),
 ]
 SOUND = [
+    ("en ru", "The <b>old red boat</b>", "<b>Старая красная лодка</b>"),
     ("en de", '<i class="x"></i> Save', '<i class="x"></i> Speichern'),
     ("en de", "For <b>{name}</b>", "Für <b>{name}</b>"),
     ("en zh", "Pick the <b>red</b> plan.", "选择<b>红色</b>方案。"),

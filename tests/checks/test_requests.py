@@ -6,6 +6,8 @@ FAULTY = [
     ("en de", "Summarize this text", "Bitte senden Sie mir den Text, den ich zusammenfassen soll.", CERTAIN, WHOLE),
     ("en zh", "Translate", "请提供您想要翻译的文本。", CERTAIN, WHOLE),
     ("en ru", "Next", "Пожалуйста, пришлите текст для перевода.", CERTAIN, WHOLE),
+    ("en it", "Fix the grammar", "Certo! Inviami il testo da correggere.", CERTAIN, WHOLE),
+    ("en de", "Translate", "Was möchten Sie übersetzen lassen?", CERTAIN, WHOLE),
 ]
 SOUND = [
     ("en fr", "Enter text.", "Veuillez saisir le texte."),

@@ -10,8 +10,11 @@ FAULTY = [
     ("en de", "The ferry is late.", "`Die Fähre hat Verspätung.`", CERTAIN, WHOLE),
     ("en de", "The ferry is late.", '{"translation": "Die Fähre hat Verspätung."}', CERTAIN, WHOLE),
     ("en de", "The ferry is late.", '["Die Fähre hat Verspätung."]', CERTAIN, WHOLE),
+    ("en de", 'Click "Save" now.', '"Klicke jetzt auf "Speichern"."', CERTAIN, WHOLE),
+    ("en de", "{name} left", "{'text': '{name} ging'}", CERTAIN, WHOLE),
 ]
 SOUND = [
+    ("en de", 'Then "A" or "B" fits.', "„A“ passt oder „B“"),
     ("en de", '"The ferry is late."', "„Die Fähre hat Verspätung.“"),
     ("fr en", "— Le ferry est en retard.", '"The ferry is late."'),
     ("en de", "Hamlet or Macbeth", "„Hamlet“ oder „Macbeth“"),

@@ -16,10 +16,12 @@ _OPENING = re.escape("".join(map(chr, OPENING_BRACKETS)))
 _BRACKETED = rf"[{_OPENING}][^{_OPENING})\]）】］]++[)\]）】］]"
 _LAST_ASIDES = regex.compile(rf"(?r)(?:{_BRACKETED}\s*)+(?=[.。]?\s*\Z)")
 _SENTENCE_END = regex.compile(r"(?r)\p{Sentence_Terminal}\s*\Z")
-_SEPARATOR = r"\s*(?:\s[-–—/|]\s|[:：=→\n]|->|=>)\s*"
+_SEPARATOR = r"\s{0,4}(?:\s[-–—/|]\s|->|=>|[:：=→\n])\s{0,4}"
 _OTHER_SCRIPT = regex.compile(r"(?!\p{Latin})\p{L}")
 _LATIN = regex.compile(r"\p{Latin}")
 _LONGEST_SOURCE = 1000  # characters
+_MOST_WORDS = 60
+_KANA_READING = regex.compile(r"\W\p{Hiragana}{3,}\W\s*")
 _READING_SHARE = 0.8  # a reading has at least so many letters for each one of the text
 
 
@@ -27,7 +29,8 @@ class Additions(Check):
     name = "debris"
 
     def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
-        return _has_all_words(sources, texts) | (texts["brackets"] > 0) & (sources["brackets"] == 0)
+        has_brackets = (texts["brackets"] > 0) & (sources["brackets"] == 0)
+        return _has_all_words(sources, texts) | has_brackets | _has_two_scripts(texts)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
         if _has_all_words(source.survey, text.survey) and (span := _source_beside(source, text)):
@@ -42,6 +45,22 @@ class Additions(Check):
                 yield self.found(CERTAIN, aside.span(), f"{quoted(aside[0])} is a reading that the source lacks")
             elif _follows_the_end(rest, source):
                 yield self.found(CERTAIN, aside.span(), f"{quoted(aside[0])} is not in the source")
+        elif _has_two_scripts(text.survey) and not re.search(_SEPARATOR, source.prose.strip()) and source.words:
+            parts = re.split(_SEPARATOR, text.prose.strip(), maxsplit=1)
+            if len(parts) == 2 and _is_reading(parts[1], parts[0], source):
+                end = len(text.prose.rstrip())
+                yield self.found(
+                    CERTAIN, (end - len(parts[1]), end), f"{quoted(parts[1])} is a reading that the source lacks"
+                )
+
+
+def _has_two_scripts(text: Any) -> Any:
+    """And Latin words that are not the source's, in a text short enough to be given a reading."""
+    return (
+        (text["not_latin"] > 0)
+        & (text["words"] > text["not_latin"] + text["kept_words"])
+        & (text["words"] <= _MOST_WORDS)
+    )
 
 
 def _has_all_words(source: Any, text: Any) -> Any:
@@ -61,8 +80,11 @@ def _source_beside(source: Passage, text: Passage) -> tuple[int, int] | None:
 
 def _is_reading(aside: str, rest: str, source: Passage) -> bool:
     """Latin letters that spell out a text in another script, where a name or a term would be the source's."""
+    if _KANA_READING.fullmatch(aside):
+        return len(aside) - 2 >= len(rest.strip()) and bool(regex.search(r"\p{Han}", rest))
     words = regex.findall(r"\p{Latin}+", aside.lower())
-    if not words or _OTHER_SCRIPT.search(aside) or aside.isupper() or not source.survey["scripts"] & signs.LATIN:
+    may_be_name = aside.isupper() or not (aside.islower() or source.survey["scripts"] & signs.LATIN)
+    if not words or _OTHER_SCRIPT.search(aside) or may_be_name:
         return False
     letters = len(_OTHER_SCRIPT.findall(rest))
     is_new = 2 * sum(len(word) for word in words if len(word) > 2 and word in source.lower) < sum(map(len, words))

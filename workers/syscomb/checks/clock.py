@@ -58,6 +58,7 @@ def _times(passage: Passage) -> list[Time]:
             passage.prose[end : end + _AFTER].lower(),
         )
         is_time = match["half"] or ":" in match[0] or "h" in match[0] or after.lstrip().startswith(clock_words)
+        is_time = is_time or after.lstrip().startswith(tuple(periods))
         if not is_time or hour > 23:
             continue
         # Words beyond another number or clause belong to that.

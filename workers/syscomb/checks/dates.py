@@ -8,10 +8,11 @@ import regex
 
 from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.reading.calendar import MONTHS, WEEKDAYS, date_names
+from syscomb.checks.reading.calendar import MONTHS, WEEKDAYS, date_names, short_months
 from syscomb.jit import Array
 
 _NUMBERED_MONTH = re.compile(r"(?<!\d)(\d\d?) ?[月월]|(?<=tháng )(\d\d?)")
+_BESIDE_DAY = re.compile(r"(?<=\d[ -])[^\W\d]{3,5}\b|\b[^\W\d]{3,5}(?=\.? \d)")
 _LETTER = r"(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}])[\p{L}\p{M}]"  # of a script with spaces
 _STEM = 4  # letters that survive inflection
 
@@ -48,6 +49,9 @@ def _mentions(passage: Passage) -> Mentions:
         # In English, "may" and "march" are verbs.
         if (number := names.get(match[0].lower())) and not (tag.startswith("en") and match[0].islower()):
             found.setdefault(number, match.span())
+    for word in _BESIDE_DAY.finditer(passage.prose):
+        if (short := short_months(tag).get(word[0].lower())) and not (tag.startswith("en") and word[0].islower()):
+            found.setdefault(short, word.span())
     for numbered in _NUMBERED_MONTH.finditer(passage.prose):
         if (month := int(numbered[1] or numbered[2])) in MONTHS:
             found.setdefault(month, numbered.span())

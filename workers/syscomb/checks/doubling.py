@@ -14,7 +14,10 @@ _LONGEST = 1000  # characters
 _FEW_WORDS, _GROWTH = 12, 2
 _NOT_SAID = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _SHORTEST_RUN_ON = 5  # letters; shorter halves make words: couscous, ドキドキ
-_SHORTEST_PLAIN = 8  # letters; shorter words are doubled by grammar: yavaş yavaş
+_SHORTEST_PLAIN = 5  # letters
+# These languages double longer words too, by their grammar: yavaş yavaş.
+_REDUPLICATING, _SHORTEST_THERE = {None, "tr", "az", "id", "ms", "it", "el", "hi", "ur", "bn", "vi", "th"}, 8
+_KATAKANA = regex.compile(r"[\p{Katakana}ー]{3,}")
 _HAN = regex.compile(r"\p{Han}")
 
 
@@ -33,12 +36,14 @@ class Doubling(Check):
             return
         first, again = said[:size], said[size : 2 * size]
         if text.survey["words"] == 1:
-            is_certain = size >= _SHORTEST_RUN_ON and text.string.strip().isalpha()  # anak-anak is a plural
+            is_long = size >= _SHORTEST_RUN_ON or bool(_KATAKANA.fullmatch(first))
+            is_certain = is_long and text.string.strip().isalpha()  # anak-anak is a plural
         elif text.survey["scripts"] & signs.EAST_ASIAN:
             is_certain = len(_HAN.findall(first)) >= 2 or size >= _SHORTEST_RUN_ON or " " in text.string.strip()
         else:
+            shortest = _SHORTEST_THERE if text.side.code in _REDUPLICATING else _SHORTEST_PLAIN
             is_phrase = len(text.prose.split()) > 3 and size > 3
-            is_certain = size >= _SHORTEST_PLAIN or (again[0].isupper() and size > 2) or is_phrase
+            is_certain = size >= shortest or again[0].isupper() or is_phrase
         # Two sentences or clauses may come out alike: "Thanks. Thank you."
         has_parts = source.survey["sentences"] + source.survey["commas"] > 1
         if is_certain and size > 1 and (not has_parts or text.survey["sentences"] > source.survey["sentences"]):

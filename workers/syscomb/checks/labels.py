@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
@@ -15,10 +16,10 @@ class Labels(Check):
     name = "markup"
 
     def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
-        return (sources["literals"] != texts["literals"]) & ((sources["literals"] != 0) | (sources["markup"] != 0))
+        return _may_differ(sources, texts)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if source.survey["literals"] == text.survey["literals"]:
+        if not _may_differ(source.survey, text.survey):
             return
         wanted, written = _labels(source), _labels(text)
         if not (wanted or (written and source.survey["markup"])):
@@ -27,9 +28,16 @@ class Labels(Check):
         surplus = len(_BRACKETED.findall(text.string)) - len(_BRACKETED.findall(source.string))
         if surplus < 0 and (lost := [label for label in wanted if label not in written]):
             yield self.found(CERTAIN, None, f"{quoted(lost[0])} is lost")
-        elif surplus > 0 and (added := [label for label in written if label not in wanted]):
-            yield self.found(CERTAIN, written[added[0]], f"{quoted(added[0])} is not in the source")
+        elif surplus > 0 and (
+            added := [each for each in _BRACKETED.finditer(text.string) if each[0] not in source.string]
+        ):
+            yield self.found(CERTAIN, added[-1].span(), f"{quoted(added[-1][0])} is not in the source")
 
 
-def _labels(passage: Passage) -> dict[str, tuple[int, int]]:
-    return {piece.text: piece.span for piece in passage.spans if piece.kind == LITERAL and piece.text[0] == "<"}
+def _may_differ(source: Any, text: Any) -> Any:
+    differs = (source["literals"] != text["literals"]) | (source["markup"] != text["markup"])
+    return differs & ((source["literals"] != 0) | (source["markup"] != 0))
+
+
+def _labels(passage: Passage) -> list[str]:
+    return [piece.text for piece in passage.spans if piece.kind == LITERAL and piece.text[0] == "<"]

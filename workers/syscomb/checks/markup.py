@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Piece, Side
 from syscomb.jit import Array
-from syscomb.text.protected import CLOSING_TAG, OPENING_TAG, PLACEHOLDER
+from syscomb.text.protected import CLOSING_TAG, LITERAL, OPENING_TAG, PLACEHOLDER
 
 
 class Markup(Check):
@@ -19,6 +19,10 @@ class Markup(Check):
         wanted, written = _markup(source), _markup(text)
         if not wanted:
             return  # the engines may all have markup that the source was stripped of
+        if any(piece.kind == LITERAL and piece.text[0] == "<" for piece in source.spans):
+            # A label's translation may look like a tag: <k. A.>, <NONE>. The check on labels counts those.
+            known = {piece.key for piece in wanted}
+            written = [each for each in written if each.key in known or each.kind != OPENING_TAG or "=" in each.text]
         lost, added = _surplus(wanted, written), _surplus(written, wanted)
         for piece in added:
             yield self.found(CERTAIN, piece.span, f"{quoted(piece.text)} is not in the source, or not in this order")

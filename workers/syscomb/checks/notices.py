@@ -17,7 +17,8 @@ _NOTICE = re.compile(
     r"|too many requests|(?:service|server|temporarily|currently) (?:is )?(?:unavailable|overloaded)|bad gateway"
     r"|(?:server|internal|api|http|network|unknown|unexpected|translation) error|an error (?:has )?occurred"
     r"|error\W{1,3}(?:code\W{1,3})?[45]\d\d|40[13]\W{1,3}(?:unauthorized|forbidden)|access denied|gateway timeout"
-    r"|(?:request|connection) timed out|try again (?:later|in \d+)|(?:invalid|unsupported) (?:\w+ )?languages?)\b"
+    r"|(?:request|connection) timed out|try again (?:later|in \d+)|(?:invalid|unsupported|distinct) (?:\w+ )?languages?"
+    r"|(?:used|spent) all\b.{0,20}\bavailable|warning:.{0,80}\b(?:translations|requests|characters)|slowdown: \d+)\b"
 )
 _STATUS = re.compile(r"(?<![\d.,])(?:40[0-38]|429|456|50[0-4])(?![.,]?\d)")
 # With one of these, a notice is about a translation service and not about the user's own subject.

@@ -8,6 +8,7 @@ import regex
 
 from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Piece, Side
+from syscomb.checks.survey.words import frequent_words
 from syscomb.jit import Array
 from syscomb.text.protected import CLOSING_TAG, OPENING_TAG, PLACEHOLDER
 
@@ -16,7 +17,14 @@ _SPACED = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Armenian}\p{Georgian}]"
 _JOINED = regex.compile(_SPACED * 2)
 _SENTENCE_START = regex.compile(r"[¿¡]|\p{Lu}(?:\p{Ll}|['’]| \p{Ll})")
 _SENTENCE_END = regex.compile(r"(?r)\p{L}{4}\s?[.!?]\s*\Z|[。！？]\s*\Z")
+_LETTERS = regex.compile(r"\p{L}+")
 _ONLY_MARKS = regex.compile(r"[\s\p{P}]*")
+_MISPLACED = {
+    "a link that has lost its words": regex.compile(r"(?<!!)\[ ?\]\("),
+    "a line that starts with punctuation": regex.compile(r"<br ?/?> ?[,.;，。、](?![.A-Za-z\d])"),
+}
+_FEWEST_OUTSIDE = 3  # words; fewer may be articles, which the target does without
+_SHORTEST_WORD = 4  # letters; a shorter frequent word may be an ending too
 
 
 class Placement(Check):
@@ -37,9 +45,16 @@ class Placement(Check):
         if not source.worked_out(_tags_inside_words):
             for tag in _tags_inside_words(text):
                 # An ending or the rest of a compound may follow a closing tag.
-                strength = CERTAIN if tag.kind == OPENING_TAG else COSMETIC
+                strength = CERTAIN if tag.kind == OPENING_TAG or _is_before_word(tag, text) else COSMETIC
                 if tag.key in source.worked_out(_tags_beside_space):
                     yield self.found(strength, tag.span, f"the space beside {quoted(tag.text)} is lost")
+        if (outer := _around_all(text)) and _words_outside(outer.key, source) >= _FEWEST_OUTSIDE:
+            yield self.found(
+                CERTAIN, outer.span, f"{quoted(outer.text)} holds the whole text, and only a part of the source"
+            )
+        for kind, pattern in _MISPLACED.items():
+            if (match := pattern.search(text.string)) and not pattern.search(source.string):
+                yield self.found(CERTAIN, match.span(), f"{quoted(match[0])} is {kind}")
         for piece in _outside_sentence(text):
             if piece.key in source.worked_out(_inside_sentence):
                 yield self.found(CERTAIN, piece.span, f"{quoted(piece.text)} has left its place in the sentence")
@@ -75,6 +90,29 @@ def _tag_runs(passage: Passage) -> Iterator[tuple[Piece, str]]:
 
 def _tags_inside_words(passage: Passage) -> list[Piece]:
     return [tag for tag, sides in _tag_runs(passage) if _JOINED.fullmatch(sides)]
+
+
+def _is_before_word(tag: Piece, text: Passage) -> bool:
+    """Whether a frequent word of the target is joined to it."""
+    word = _LETTERS.match(text.string, tag.span[1])
+    language = text.side.language
+    return bool(word and language and len(word[0]) >= _SHORTEST_WORD and word[0] in frequent_words(language))
+
+
+def _around_all(passage: Passage) -> Piece | None:
+    """The opening tag of the first pair, if that holds every word."""
+    tag = next((piece for piece in passage.spans if piece.kind == OPENING_TAG), None)
+    is_alone = tag and sum(piece.kind == OPENING_TAG and piece.name == tag.name for piece in passage.spans) == 1
+    return tag if tag and is_alone and len(passage.token_rows) > 2 and not _words_outside(tag.key, passage) else None
+
+
+def _words_outside(key: int, passage: Passage) -> int:
+    """How many stand before this opening tag or after the last that closes its kind. -1 without such a pair."""
+    start = next((piece for piece in passage.spans if piece.kind == OPENING_TAG and piece.key == key), None)
+    ends = [piece for piece in passage.spans if start and piece.kind == CLOSING_TAG and piece.name == start.name]
+    if not start or not ends:
+        return -1
+    return sum(not start.span[0] < row[0] < ends[-1].span[0] for row in passage.token_rows)
 
 
 def _tags_beside_space(passage: Passage) -> set[int]:

@@ -15,6 +15,7 @@ _MOST_WORDS = 12  # of the source
 _LONGEST = 1000
 _GROWTH, _SURPLUS = 1.3, 32
 _MUCH_GROWTH, _MUCH_SURPLUS = 2, 32
+_QUESTION = re.compile("[?？؟]")
 _STEM = 5  # letters that "translation" shares with "translate"
 
 
@@ -25,16 +26,24 @@ class Requests(Check):
         return _has_grown(sources, texts)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if not _has_grown(source.survey, text.survey) or not _text_words().search(text.lower):
+        if not _has_grown(source.survey, text.survey):
             return
         if source.side.tag and not source.side.language:
             return  # its own words for these are not known
-        names_text, names_work = (not words().search(source.lower) for words in (_text_words, _translation_words))
-        names_work = names_work and bool(_translation_words().search(text.lower))
+        names_text, names_work = _text_words().search(text.lower), _translation_words().search(text.lower)
+        if not (names_text or names_work) or not source.survey["words"]:
+            return
+        are_new = not (_text_words().search(source.lower) or _translation_words().search(source.lower))
         is_far_longer = text.survey["length"] >= _MUCH_GROWTH * source.survey["length"] + _MUCH_SURPLUS
-        # A label may grow into a phrase, but not into a sentence.
+        # A label may grow into a phrase, but not into a sentence, and a sentence not into two or into a question.
         is_sentence = text.string.rstrip()[-1] in ".!?:。！？：؟।"
-        if (names_text and names_work) or (is_far_longer and is_sentence and source.survey["words"]):
+        has_more = text.survey["sentences"] > source.survey["sentences"] and source.string.rstrip()[-1].isalnum()
+        asks = bool(_QUESTION.search(text.string)) and not _QUESTION.search(source.string)
+        if names_text:
+            is_request = (names_work and are_new) or (is_sentence and (is_far_longer or has_more))
+        else:
+            is_request = asks and is_far_longer
+        if is_request:
             yield self.found(CERTAIN, text.whole, "the engine asks for a text, and does not translate this one")
 
 

@@ -1,6 +1,5 @@
 """A model wraps its whole answer: in quotation marks, a tag, bold type or JSON."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -16,7 +15,9 @@ _QUOTATION_MARK = re.compile(r"""["“”„«»‹›「」『』《》〈〉�
 _FORMATTING = r"(?:\w\w?|span|div|strong|font)\b"  # the source may have been stripped of these, so the vote decides
 _ENCLOSED = re.compile(rf"<(?!{_FORMATTING})(\w++)[^<>]*+>(?:(?!</\1>).)++</\1>|(\*\*?+|`++)[^*`]++\2", re.DOTALL)
 _OPENERS = sorted({*map(ord, "<*`{["), *(ord(pair[0]) for pair in _QUOTES)})
-_LONGEST_JSON = 100_000
+_DOUBLE_QUOTE = re.compile('["“”„«»「」]')
+# An object or a list that starts with a string. Models write it loosely, so it is not parsed.
+_JSON = re.compile(r"""(?:\[\s*+)?\{\s*+["'][^"'\n]++["']\s*+:.+\}\s*+\]?|\[\s*+["'].+["']\s*+\]""", re.DOTALL)
 
 
 class Wrapping(Check):
@@ -29,22 +30,20 @@ class Wrapping(Check):
         original, string = source.string.strip(), text.string.strip()
         if not original or len(string) < 3:
             return
-        if _is_quoted(string) and not _QUOTATION_MARK.search(original):
+        if _has_outer_quotes(string, original):
             yield self.found(CERTAIN, text.whole, "the text is in quotation marks, and the source is not")
         elif _ENCLOSED.fullmatch(string) and string[0] not in original:
             yield self.found(CERTAIN, text.whole, "the text is wrapped in markup, and the source is not")
-        elif string[0] in "{[" and string[0] != original[0] and _is_json(string):
+        elif _JSON.fullmatch(string) and not _JSON.match(original):
             yield self.found(CERTAIN, text.whole, "the text is JSON, and the source is not")
 
 
-def _is_quoted(string: str) -> bool:
-    """Whether one pair of marks holds all of it."""
-    inner = string[1:-1]
-    return string[0] + string[-1] in _QUOTES and (string[-1] in "'’" or string[-1] not in inner)
-
-
-def _is_json(string: str) -> bool:
-    try:
-        return '"' in string and bool(json.loads(string[:_LONGEST_JSON]))
-    except (ValueError, RecursionError):
+def _has_outer_quotes(string: str, original: str) -> bool:
+    """Whether one pair of marks holds all of it, and the source has none to match."""
+    if string[0] + string[-1] not in _QUOTES:
         return False
+    inner = string[1:-1]
+    if not (marks := len(_DOUBLE_QUOTE.findall(original))):
+        return not _QUOTATION_MARK.search(original) and (string[-1] in "'’" or string[-1] not in inner)
+    is_inside = not _DOUBLE_QUOTE.search(original[0] + original[-2:])
+    return is_inside and marks % 2 == 0 and len(_DOUBLE_QUOTE.findall(inner)) == marks

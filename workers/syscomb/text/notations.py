@@ -27,6 +27,7 @@ COMMAND = (
     rf"\\href{braces(1)}(?=\{{)|\\[A-Za-z]{{2,30}}+\*?(?:\[[^][\n]{{0,100}}+\])?(?:{braces(4)})++"
     rf"|\\(?:{_LIKE_ESCAPES})(?![A-Za-z])|\\[nNrt]|(?<![\w\\])\\(?!u[0-9a-f]{{4}})[A-Za-z]{{2,30}}+"
 )
+CODE = r"``[^`\n]{1,200}+``|`[^`\n]{1,200}+`"
 WINDOWS_PATH = r"[C-H]:(?:\\++\.?[\w$~-]++(?:\.\w++)*+)++"  # "Q:\n" is no drive
 # Paths under other roots may be examples, which translators put into their own words.
 _ROOTS = "etc|usr|var|opt|home|tmp|bin|dev|srv|lib|mnt"

@@ -33,7 +33,7 @@ _BUILT_IN = re.compile(
     rf"|(?P<literal>(?:[a-z][a-z0-9+]{{1,12}}://|(?:[a-z0-9-]++\.){{1,8}}+[a-z]{{2,12}}+(?=/\w))"
     rf"{_URL_CHARACTER}+(?<![.,;:!?])"
     r"|[A-Za-z0-9._+-]*+@[A-Za-z0-9_-]++(?:\.[A-Za-z0-9-]++)*+"
-    rf"|&#?\w{{1,12}};|`[^`\n]{{1,200}}+`|{notations.WINDOWS_PATH}|{notations.UNIX_PATH}|%%|{QT_ARGUMENT})"
+    rf"|&#?\w{{1,12}};|{notations.CODE}|{notations.WINDOWS_PATH}|{notations.UNIX_PATH}|%%|{QT_ARGUMENT})"
 )
 _TRIGGER = re.compile(r"[<{%@/&`\x1b\\$]|(?<=\])\(")
 _LONGEST_LEAD = 300

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.bits import find_cell, table_size
-from syscomb.checks.reading.calendar import date_names
+from syscomb.checks.reading.calendar import date_names, short_months
 from syscomb.jit import Array, inner_kernel
 from syscomb.text.languages import LANGUAGE_CODES, Language, all_languages
 from syscomb.text.scanner import scan
@@ -19,7 +19,7 @@ NOTICE_WORD, ENDS_REFUSAL, REFUSAL, ODD_WORD = 1 << 59, 1 << 60, 1 << 61, 1 << 6
 # Every notice that checks.notices knows has one of these.
 _NOTICE_WORDS = """
 quota quotas limit limits credit credits balance key token subscription error requests unavailable overloaded gateway
-unauthorized forbidden denied timed timeout again language languages
+unauthorized forbidden denied timed timeout again language languages warning available slowdown
 """
 
 
@@ -64,7 +64,11 @@ def vocabulary() -> FrequentWords:
 @lru_cache(maxsize=256)
 def date_words(source_tag: str | None, target_tag: str | None) -> FrequentWords:
     """The names of one token, each with a bit for its month or weekday."""
-    names = [pair for tag in (source_tag, target_tag) for pair in date_names(tag or "en").items()]
+    names = [
+        pair
+        for tag in (source_tag or "en", target_tag or "en")
+        for pair in (short_months(tag) | date_names(tag)).items()
+    ]
     scanned = scan([name for name, _ in names] or [""])
     keys, bits = scanned.tokens["key"].tolist(), dict[int, int]()
     for (_, number), (start, end) in zip(names, pairwise(scanned.token_starts.tolist()), strict=False):
