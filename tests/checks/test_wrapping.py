@@ -14,6 +14,7 @@ FAULTY = [
     ("en de", "{name} left", "{'text': '{name} ging'}", CERTAIN, WHOLE),
 ]
 SOUND = [
+    ("en de", 'Changed "A" to B', '"A" wurde zu "B"'),
     ("en de", 'Then "A" or "B" fits.', "„A“ passt oder „B“"),
     ("en de", '"The ferry is late."', "„Die Fähre hat Verspätung.“"),
     ("fr en", "— Le ferry est en retard.", '"The ferry is late."'),

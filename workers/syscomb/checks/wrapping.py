@@ -46,4 +46,6 @@ def _has_outer_quotes(string: str, original: str) -> bool:
     if not (marks := len(_DOUBLE_QUOTE.findall(original))):
         return not _QUOTATION_MARK.search(original) and (string[-1] in "'’" or string[-1] not in inner)
     is_inside = not _DOUBLE_QUOTE.search(original[0] + original[-2:])
-    return is_inside and marks % 2 == 0 and len(_DOUBLE_QUOTE.findall(inner)) == marks
+    first = _DOUBLE_QUOTE.search(inner)
+    closes_early = first and first[0] == string[-1] and not inner[: first.start()].endswith(" ")
+    return is_inside and not closes_early and len(_DOUBLE_QUOTE.findall(inner)) == marks
