@@ -19,7 +19,7 @@ def test_a_dict_a_json_line_and_a_message_give_the_same_options(tmp_path):
     assert segment.options == as_options(message["options"]) == Options(**EVERY_KIND)
 
 
-def test_only_the_first_releases_options_are_read_beside_the_outputs(tmp_path):
+def test_a_records_own_key_is_not_taken_for_an_option(tmp_path):
     (tmp_path / "in.jsonl").write_text(json.dumps({"outputs": {}, "mode": "word", "target_lang": "German"}))
     assert next(read_segments([str(tmp_path / "in.jsonl")])).options == Options(mode="word")
 

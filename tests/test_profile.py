@@ -4,21 +4,31 @@ from pathlib import Path
 import pytest
 
 from syscomb import Combiner, Options, SyscombError
-from syscomb.profile import Profile, load_profile, profile_bytes, profile_for_pair
+from syscomb.profile import Profile, load_profile, profile_bytes, profile_for_pair, save_profile
 
-GOLDEN = Path(__file__).parent / "golden" / "profile-v1.json"
+GOLDEN = Path(__file__).parent / "golden"
 
 
-def test_the_defaults_keep_the_hash_of_the_first_releases_built_in_profile():
+def test_the_built_in_profile_keeps_its_hash():
     assert Profile().hash == "167dd7969c431191"
 
 
-def test_a_profile_is_saved_with_only_the_fields_that_the_first_release_reads():
-    saved = profile_bytes(load_profile(GOLDEN), GOLDEN.parent)
-    assert json.loads(saved) == json.loads(GOLDEN.read_text())
+@pytest.mark.parametrize(
+    ("name", "stored_hash"), [("profile-v1.json", "c5068611061e4f82"), ("profile-v1-scorers.json", "4d0aeacd4a2d4cd4")]
+)
+def test_a_stored_profile_keeps_its_hash_also_when_saved_again(name, stored_hash, tmp_path):
+    save_profile(profile := load_profile(GOLDEN / name), tmp_path / name)
+    assert profile.hash == load_profile(tmp_path / name).hash == stored_hash
 
 
-def test_a_later_field_counts_once_it_is_set():
+def test_a_language_models_part_in_the_search_counts_once_it_is_set():
+    def hash_with(**fields):
+        return Profile(language_models=[{"path": "news.arpa", "fingerprint": "0f3a", **fields}]).hash
+
+    assert hash_with(in_search=False) == "fded3cb47c6b0cdb" != hash_with(in_search=True)
+
+
+def test_a_language_counts_once_it_is_set():
     profile = Profile(target_lang="pt_br")
     assert profile.hash != Profile().hash
     assert json.loads(profile_bytes(profile, Path()))["target_lang"] == "pt-BR"

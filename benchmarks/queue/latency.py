@@ -19,7 +19,6 @@ from benchmarks.queue.setup import (
     await_ready,
     cpu_seconds,
     read_suite,
-    release_variables,
     scratch_kafka,
     suite_parser,
     wait_until,
@@ -77,11 +76,11 @@ def through_relays(cluster, segments, rate):
     return drive(cluster, segments, rate)
 
 
-def through_syscomb(cluster, segments, rate, stages, options=(), models=(), job=None, variables=None):
+def through_syscomb(cluster, segments, rate, stages, options=(), models=(), job=None):
     """The latencies, and the workers' CPU seconds for a request."""
     if models:
         await_ready(cluster.start_pool(models))
-    workers = cluster.start_workers(*options, stages=stages, **variables or {})
+    workers = cluster.start_workers(*options, stages=stages)
     if job:
         cluster.run("submit", *job, "--detach")
     before = cpu_seconds(workers)
@@ -91,9 +90,9 @@ def through_syscomb(cluster, segments, rate, stages, options=(), models=(), job=
     return latencies, {stage: (used - before[stage]) / len(segments) for stage, used in cpu_seconds(workers).items()}
 
 
-def past_deadlines(cluster, segments, rate, stages, variables=None):
+def past_deadlines(cluster, segments, rate, stages):
     """On a quiet stream, how long after its deadline each request that lacks an output gets its result."""
-    cluster.start_workers(stages=stages, **variables or {})
+    cluster.start_workers(stages=stages)
     deadlines = []
     with closing(Feed(cluster.broker)) as feed, closing(Tap(cluster.broker, "results", lambda r: r["arrived"])) as tap:
         for number, (source, outputs) in enumerate(segments[:55]):
@@ -123,7 +122,6 @@ def report(name, seconds):
 def main():
     parser = suite_parser(__doc__)
     parser.add_argument("--lm-profile", type=Path, help="also measure with this profile, which has a language model")
-    parser.add_argument("--release", type=Path, help="also measure the workers of this checkout")
     parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
     parser.add_argument("--rate", type=int, default=200, help="requests a second")
     parser.add_argument("--seconds", type=int, default=30, help="per measurement")
@@ -143,20 +141,13 @@ def main():
             print(
                 "  CPU microseconds a request:", ", ".join(f"{stage} {1e6 * cost:.0f}" for stage, cost in costs.items())
             )
-            return sum(costs.values())
 
         measure(through_relays)  # the broker's JIT needs a run of its own
         floor = report("bare relay", measure(through_relays)) + report("compute", compute_times(segments))
-        kinds = {form: {"stages": FORMS[form]} for form in arguments.forms}
-        if arguments.release:
-            kinds["released"] = {"stages": FORMS["separate"], "variables": release_variables(arguments.release)}
-        costs = {}
-        for name, kind in kinds.items():
-            costs[name] = measure_workers(name, **kind)
-            report("  past a deadline", measure(past_deadlines, **kind))
-        for form in arguments.forms if arguments.release else ():
-            print(f"{form}: CPU against the release {costs[form] / costs['released']:.2f}")
-        first = kinds[arguments.forms[0]]
+        for form in arguments.forms:
+            measure_workers(form, stages=FORMS[form])
+            report("  past a deadline", measure(past_deadlines, stages=FORMS[form]))
+        first = {"stages": FORMS[arguments.forms[0]]}
         if not arguments.plain_only:
             job = write_suite(read_suite(arguments.suite, 5000 * arguments.seconds), folder / "job")
             measure_workers("with a job running", job=job, **first)

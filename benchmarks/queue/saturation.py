@@ -1,7 +1,6 @@
 """Live requests per CPU second while a backlog keeps the batches full, beside `syscomb combine`."""
 
 from contextlib import closing
-from pathlib import Path
 
 from benchmarks.queue.setup import (
     FORMS,
@@ -9,7 +8,6 @@ from benchmarks.queue.setup import (
     Feed,
     cpu_seconds,
     read_suite,
-    release_variables,
     scratch_kafka,
     suite_parser,
     timed_run,
@@ -20,14 +18,13 @@ from benchmarks.queue.setup import (
 parser = suite_parser(__doc__)
 parser.add_argument("--requests", type=int, default=20_000)
 parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
-parser.add_argument("--release", type=Path, help="also measure the workers of this checkout")
 arguments = parser.parse_args()
 segments = read_suite(arguments.suite, arguments.requests)
 
 
-def microseconds(cluster, stages, variables):
+def microseconds(cluster, stages):
     """Each worker's CPU time for a request. They stand still while the backlog is written."""
-    workers = cluster.start_workers(stages=stages, **variables)
+    workers = cluster.start_workers(stages=stages)
     before, last = cpu_seconds(workers), workers[stages[-1]]
     with closing(Feed(cluster.broker, linger_ms=20)) as feed:
         for start in range(0, len(segments), 5000):  # for less than the session's timeout
@@ -47,11 +44,8 @@ with scratch_kafka() as (kafka, folder):
         start_up, whole = (timed_run(cluster, "combine", *each, "--jobs", 1)[1] for each in files)
     alone = 1e6 * (whole - start_up) / len(segments)
     print(f"combine: {alone:.0f} microseconds a segment", flush=True)
-    kinds = {form: (FORMS[form], {}) for form in arguments.forms}
-    if arguments.release:
-        kinds["released"] = FORMS["separate"], release_variables(arguments.release)
-    for name, (stages, variables) in kinds.items():
+    for name in arguments.forms:
         with Cluster(kafka.bootstrap, folder, partitions=6, session_timeout=45) as cluster:
-            costs = microseconds(cluster, stages, variables)
+            costs = microseconds(cluster, FORMS[name])
         each = ", ".join(f"{stage} {cost:.0f}" for stage, cost in costs.items())
         print(f"{name}: {each}; requests per CPU second against combine: {alone / sum(costs.values()):.2f}", flush=True)

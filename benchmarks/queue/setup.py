@@ -21,11 +21,6 @@ __all__ += ["await_ready", "made_up_outputs", "make_profiles", "wait_until"]
 FORMS = {"fused": FUSED, "separate": SEPARATE}
 
 
-def release_variables(checkout: Path) -> dict[str, str]:
-    """With these, a process runs that checkout's code, and keeps its kernels beside it."""
-    return {"PYTHONPATH": str(checkout.resolve() / "workers"), "NUMBA_CACHE_DIR": ""}
-
-
 def cpu_seconds(workers):
     return {stage: sum(psutil.Process(worker.popen.pid).cpu_times()[:2]) for stage, worker in workers.items()}
 

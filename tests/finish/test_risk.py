@@ -48,7 +48,7 @@ def test_a_message_carries_the_risk_but_need_not():
     wire = result_to_wire(result := combine([FERRY]))
     assert result_from_wire(decode(encode("result", wire), "result")).risk == result.risk
     del wire["risk"]
-    assert result_to_wire(result_from_wire(decode(encode("result", wire), "result"))).keys() == wire.keys()
+    assert result_from_wire(decode(encode("result", wire), "result")).risk == 1
 
 
 def test_explain_shows_the_riskiest_first(tmp_path):

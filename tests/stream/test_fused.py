@@ -1,4 +1,4 @@
-"""`worker all` and `up --fused` on a real broker."""
+"""`worker all` and `up` on a real broker."""
 
 import shutil
 from contextlib import closing
@@ -25,7 +25,7 @@ def cluster(kafka, profiles, tmp_path_factory):
     folder = tmp_path_factory.mktemp("fused")
     profile = shutil.copytree(profiles.full.parent, folder / "my models") / "full.json"
     with Cluster(kafka.bootstrap, folder, profile=f"{profile} {profiles.plain}", lm_timeout=5) as cluster:
-        cluster.up = cluster.start("up", "--fused")
+        cluster.up = cluster.start("up")
         await_ready(cluster.up)
         cluster.up.port = int(cluster.up.log.split("all INFO metrics on 127.0.0.1:")[1].split()[0])
         yield cluster

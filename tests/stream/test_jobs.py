@@ -39,7 +39,7 @@ def detach(cluster, *arguments):
 
 def test_a_job_with_models_and_two_finish_workers_gives_the_bytes_of_combine(cluster, profiles, tmp_path):
     cluster.environment["SYSCOMB_PROFILE"] = str(profiles.full)
-    up, second = cluster.start("up"), cluster.start("worker", "finish", "--lane", "job")
+    up, second = cluster.start("up", "--separate"), cluster.start("worker", "finish", "--lane", "job")
     await_ready(up, second)
     wait_until(lambda: second.metric("syscomb_rebalances_total"), "the second worker to get partitions")
     arguments = [*write_inputs(tmp_path, CHUNK_SEGMENTS + 300), "--profile", profiles.full, "--format", "jsonl"]
@@ -132,8 +132,8 @@ def test_live_requests_are_answered_while_a_large_job_is_under_way(pipeline, tmp
     wait_until(lambda: finish.metric("syscomb_results_total", lane="job") >= before + size, "the job to end")
 
 
-def test_a_job_that_the_first_release_left_half_done_is_resumed(pipeline):
-    """The golden file has the events that it wrote before it was interrupted, with its digest of this input."""
+def test_a_stored_job_that_is_half_done_is_resumed(pipeline):
+    """The golden file has the events of an interrupted `submit`, with its digest of this input."""
     with closing(Feed(pipeline.broker)) as feed:
         for event in msgpack.unpackb((Path(__file__).parents[1] / "golden" / "job-v1.msgpack").read_bytes()):
             feed.send_bytes("job-results", "job-half-done", event)

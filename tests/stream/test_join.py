@@ -11,7 +11,7 @@ from support.queue_records import TOPICS, Log, sent
 from syscomb.claims import REUSED_ID
 from syscomb.join import JoinSettings
 from syscomb.limits import MAX_SEGMENT_BYTES
-from syscomb.stream.kafka.cursors import add_stamp
+from syscomb.stream.kafka.cursors import commit_metadata, parse_commit_metadata
 from syscomb.stream.kafka.outbox import Outbox
 from syscomb.stream.kafka.topics import Topic
 from syscomb.stream.stages import windows
@@ -95,7 +95,7 @@ def test_late_and_repeated_outputs_never_make_a_second_segment(log, lateness, ec
     join.handle(late, outbox)
     join.advance(0, T0 + 10**7, outbox)
     assert [segment["outputs"] for segment in sent(outbox, "segments")] == [{"a": "Low tide"}]
-    assert read_bookmark(join.bookmark(0, 5)) == [5]  # and it has been forgotten
+    assert read_bookmark(join.bookmark(0, 5)) == ([5], None)  # and it has been forgotten
 
 
 def test_an_output_past_the_size_limit_is_its_engines_error(log):
@@ -160,12 +160,17 @@ def test_the_oldest_requests_close_early_rather_than_outgrow_the_bookmark():
     assert len(join.bookmark(0, log.next_offset)) <= 1000
 
 
-def test_a_bookmark_of_the_first_format_is_still_read():
-    assert read_bookmark("1 c$}Mjj)76IfH@HW3_=1(") == [70_000, 70_003, 70_100]
-    assert read_bookmark(write_bookmark([5, 5, 9])) == [5, 5, 9]
-    for count in range(1, 9):  # the first release's reader is this one, and it must pass over what follows the list
-        assert read_bookmark(add_stamp(f"{write_bookmark([*range(count)])}@c{T0}-{2**32 - 1}", T0)) == [*range(count)]
-    assert read_bookmark("") == read_bookmark("reset by hand") == []
+@pytest.mark.parametrize("proof", [None, (T0, 2**32 - 1)])
+@pytest.mark.parametrize("count", range(1, 6))
+def test_a_commit_gives_back_its_offsets_its_proof_and_its_time(count, proof):
+    bookmark, time = parse_commit_metadata(commit_metadata(write_bookmark([5, *range(5, 5 + count)], 0, proof), T0))
+    assert (read_bookmark(bookmark), time) == (([5, *range(5, 5 + count)], proof), T0)
+
+
+@pytest.mark.parametrize("metadata", ["", "reset by hand", "reset, by hand"])
+def test_a_commit_from_another_tool_has_no_bookmark(metadata):
+    bookmark, time = parse_commit_metadata(metadata)
+    assert (read_bookmark(bookmark), time) == (([], None), 0)
 
 
 def random_traffic(draw):

@@ -23,7 +23,9 @@ OPTIONS = Options(mode="word", preset="best", required=("tide",), forbidden=("eb
 SEGMENT = Segment({"a": "Low tide", "b": [Hypothesis("Low water", -1.5), Hypothesis("Ebb")]}, "退潮", "r-1", OPTIONS)
 SHARED = {"engines": ["a", "b"], "missing": ["c"], "degraded": ["lm"], "profile_hash": "0f3a", "id": "r-1"}
 CANDIDATES = Candidates([Path("Low tide", -2.5, 2, 0.625, TOKENS, [])], agreement=[1.0, 0.5], source_length=2, **SHARED)
-RESULT = Result(text="Low tide", status="degraded", confidence=0.625, length_offset=0.25, _tokens=TOKENS, **SHARED)
+RESULT = Result(
+    text="Low tide", status="degraded", confidence=0.625, length_offset=0.25, risk=1.0, _tokens=TOKENS, **SHARED
+)
 
 
 def golden(kind):

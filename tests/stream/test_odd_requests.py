@@ -48,6 +48,15 @@ def test_two_callers_segments_with_one_id_each_get_their_own_result(connect):
     assert [client.result("1").text for client in clients.values()] == list(clients)
 
 
+def test_a_client_does_not_take_the_result_of_a_caller_without_a_token(connect, feed, tap):
+    client, results = connect(), tap("results")
+    client.request("Ebbe", id="tokenless", engines=["east"], deadline=60)
+    feed.send("segments", "segment", "tokenless", outputs={"east": "High tide"})
+    assert results.first("tokenless")["text"] == "High tide"
+    client.send_output("tokenless", "east", "Low tide")
+    assert client.result("tokenless").text == "Low tide"
+
+
 class RawName(str):
     def encode(self, *_):
         return b"\xff\xfe"

@@ -23,5 +23,5 @@ def test_the_wrong_pair_fails_the_request(served, name, target):
         served.named(name, {"target_lang": target})
 
 
-def test_the_first_releases_built_in_profile_is_served_beside_any_others(served):
+def test_the_built_in_profile_is_served_beside_any_others(served):
     assert served.pinned("167dd7969c431191") == Profile()

@@ -10,9 +10,10 @@ from kafka import OffsetAndMetadata, TopicPartition
 from support.cluster import Cluster, wait_until
 from support.queue_records import Log
 from support.traffic import Feed
-from syscomb.stream.kafka.cursors import Cursor, Mark
+from syscomb.stream.kafka.cursors import Cursor, Mark, parse_commit_metadata
 from syscomb.stream.kafka.partitions import Partitions
 from syscomb.stream.kafka.topics import create_topics
+from syscomb.stream.stages.windows import read_bookmark
 
 
 @pytest.fixture
@@ -65,7 +66,7 @@ def test_a_join_that_starts_mends_a_commit_that_was_made_for_another_log(cluster
     join = cluster.start_workers(stages=["join"])["join"]
     await_all(segments, ids)
     assert join.stop() == 0
-    # One with a stamp, which the new log has outgrown, and one as the first release wrote it.
+    # One with a time, which the new log has outgrown, and one as a tool that resets offsets writes it.
     for name, stale in ("stamped", commit_of(cluster)), ("bare", OffsetAndMetadata(500, "")):
         make_inbox_again(cluster)
         ids = send(cluster, name, 15)
@@ -86,7 +87,8 @@ def test_thousands_of_open_requests_pass_to_the_next_join_in_a_commit_that_event
     first = cluster.start("worker", "join", "--deadline", 600)
     wait_until(lambda: first.metric("syscomb_open_requests") == 4000 - len(closed), "all to be read")
     assert first.stop() == 0
-    assert "@c" in commit_of(cluster).metadata and len(commit_of(cluster).metadata) <= 1024
+    metadata = commit_of(cluster).metadata
+    assert read_bookmark(parse_commit_metadata(metadata)[0])[1] and len(metadata) <= 1024
     cluster.start("worker", "join", "--deadline", 600)
     for request in map(str, range(4000)):
         for engine in "bc":
@@ -101,4 +103,4 @@ def test_a_clock_that_was_set_back_leaves_the_newest_time_in_the_commit():
     partitions.owned[0], log = Cursor(0, 0, 0, Mark(0)), Log("inbox")
     records = [log.add_bytes(b"r", b"", at=at) for at in (1_700_000_000_900, 1_700_000_000_100)]
     partitions.note_handled([record._replace(has_brokers_time=True) for record in records])
-    assert [commit[:2] for commit in partitions.progress().values()] == [(2, "@t1700000000900")]
+    assert [commit[:2] for commit in partitions.progress().values()] == [(2, ",1700000000900")]

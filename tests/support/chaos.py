@@ -63,7 +63,7 @@ class Havoc:
 def _outcome(result):
     if result["status"] == "failed":
         return "failed"
-    reasons = result.get("set_aside", {})  # the first release gives none
+    reasons = result.get("set_aside", {})
     if any(reasons.get(engine, "no_answer") == "no_answer" for engine in result["missing"]):
         return "joined_short"
     return "without_lm" if "lm" in result["degraded"] else "ok"

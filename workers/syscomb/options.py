@@ -1,6 +1,6 @@
 """What a request may ask for. Flags, JSON Lines and messages all derive from the fields of `Options`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple, get_args
@@ -25,13 +25,10 @@ class OptionSpec(NamedTuple):
     summary: str
     checked: Callable[[str, Any], Any]  # from the option's name and a value to the value to keep, or a SyscombError
     flag: str | None  # None if a command line cannot give it
-    original: bool  # of the first release: it may stand beside a record's outputs, and a job's digest always has it
 
 
-def _option(
-    default: object, flag: str | None, checked: Callable[[str, Any], Any], summary: str, *, original: bool = False
-) -> Any:
-    return field(default=default, metadata={"spec": OptionSpec(summary, checked, flag, original)})
+def _option(default: object, flag: str | None, checked: Callable[[str, Any], Any], summary: str) -> Any:
+    return field(default=default, metadata={"spec": OptionSpec(summary, checked, flag)})
 
 
 def _one_of(choices: Any, name: str, value: object) -> object:
@@ -98,19 +95,14 @@ class Options:
         "--mode",
         partial(_one_of, Mode),
         "Change engine never, between sentences, or between words. Default: the profile's.",
-        original=True,
     )
-    preset: Preset | None = _option(
-        None, "--preset", partial(_one_of, Preset), "Default: the profile's, or best.", original=True
-    )
-    required: tuple[str, ...] = _option((), "--require", _texts, "Terms that a result should have.", original=True)
-    forbidden: tuple[str, ...] = _option((), "--forbid", _texts, "Terms that no result should have.", original=True)
+    preset: Preset | None = _option(None, "--preset", partial(_one_of, Preset), "Default: the profile's, or best.")
+    required: tuple[str, ...] = _option((), "--require", _texts, "Terms that a result should have.")
+    forbidden: tuple[str, ...] = _option((), "--forbid", _texts, "Terms that no result should have.")
     max_length: Annotated[int, Interval(ge=0, le=_LARGEST_COUNT)] | None = _option(
-        None, "--max-length", _characters, "Characters that a result should not exceed.", original=True
+        None, "--max-length", _characters, "Characters that a result should not exceed."
     )
-    protect: tuple[str, ...] = _option(
-        (), "--protect", _patterns, "Regular expressions whose matches stay whole.", original=True
-    )
+    protect: tuple[str, ...] = _option((), "--protect", _patterns, "Regular expressions whose matches stay whole.")
     source_lang: str | None = _option(None, "--source-lang", normal_tag, "The source's language, as in de or pt-BR.")
     target_lang: str | None = _option(None, "--target-lang", normal_tag, "The language to translate into.")
     document: str | None = _option(
@@ -149,7 +141,7 @@ def as_options(given: Options | Mapping[str, Any] | None, base: Options = NO_OPT
     return NO_OPTIONS if options == NO_OPTIONS else options  # the stages take a short cut for this very object
 
 
-def options_by_name(options: Options) -> dict[str, Any]:
-    """A later option is left out while it has its default, so that it changes no digest of an earlier job."""
+def options_by_name(options: Options, always: Collection[str] = ()) -> dict[str, Any]:
+    """Those that differ from their defaults, and those named in `always`."""
     values = {name: getattr(options, name) for name in OPTION_SPECS}
-    return {name: value for name, value in values.items() if OPTION_SPECS[name].original or value != _DEFAULTS[name]}
+    return {name: value for name, value in values.items() if name in always or value != _DEFAULTS[name]}

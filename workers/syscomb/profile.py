@@ -8,7 +8,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    SerializationInfo,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+)
 
 from syscomb.errors import SyscombError
 from syscomb.options import Mode, Options, Preset
@@ -16,6 +26,9 @@ from syscomb.text.files import read_lines, write_atomically
 from syscomb.text.language_tags import fallbacks, normal_tag
 
 VERSION = 1
+
+# Results and jobs store a profile's hash, so it must never change. Every new field belongs here.
+_HASHED_IF_SET = {"in_search", "source_lang", "target_lang", "selection", "scorers"}
 
 # How loosely a profile fits, beyond any fallback: one for pt-BR where pt is asked for, and one for no language.
 _NARROWER, _ANY_LANGUAGE = 10, 100
@@ -31,10 +44,13 @@ class _Part(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-
-def _added(default: Any) -> Any:
-    """A field that the first release lacks. At its default it is in no hash, and in no file: old workers refuse it."""
-    return Field(default, exclude_if=lambda value: value == default)
+    @model_serializer(mode="wrap")
+    def _serialize(self, handler: SerializerFunctionWrapHandler, info: SerializationInfo) -> dict[str, Any]:
+        fields: dict[str, Any] = handler(self)
+        for name in fields.keys() & _HASHED_IF_SET if info.context == "hash" else ():
+            if getattr(self, name) == type(self).model_fields[name].default:
+                del fields[name]
+        return fields
 
 
 class Weights(_Part):
@@ -100,7 +116,7 @@ class ModelFile(_Part):
 class LanguageModel(ModelFile):
     weight: _Number = 0.0  # of the log10 probability
     unknown_weight: _Number = 0.0  # of the count of unknown words
-    in_search: bool = _added(False)  # whether it guides the search, besides rating what that finds
+    in_search: bool = False  # whether it guides the search, besides rating what that finds
 
 
 class Profile(_Part):
@@ -130,15 +146,15 @@ class Profile(_Part):
     case_model: ModelFile | None = None
     lexicon: ModelFile | None = None
     word_bias: dict[str, _Number] = {}  # log odds, for every n-gram that holds the word
-    source_lang: _Language | None = _added(None)
-    target_lang: _Language | None = _added(None)
-    selection: Selection | None = _added(None)
-    scorers: tuple[TunedScorer, ...] = _added(())
+    source_lang: _Language | None = None
+    target_lang: _Language | None = None
+    selection: Selection | None = None
+    scorers: tuple[TunedScorer, ...] = ()
 
     @cached_property
     def hash(self) -> str:
         """Identifies what the profile does, wherever its files are."""
-        fields = _with_paths(self, lambda _: Path()).model_dump(mode="json", exclude={"tuned_on"})
+        fields = _with_paths(self, lambda _: Path()).model_dump(mode="json", exclude={"tuned_on"}, context="hash")
         return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:16]
 
     def but(self, **changes: Any) -> "Profile":

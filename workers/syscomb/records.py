@@ -123,7 +123,7 @@ class Result:
     metadata: Mapping[str, object] | None = None  # the caller's, on results from the queue
     set_aside: Mapping[str, str] = field(default_factory=dict)  # by engine in `missing`, the reason
     faults: Sequence[Fault] = ()
-    risk: float | None = None  # the chance of a major error; None only from a worker of the first release
+    risk: float = 0.0  # the chance of a major error
     _tokens: bytes = field(default=b"", repr=False)  # PACKED_TOKEN records, unpacked only on demand
 
     @property

@@ -80,7 +80,7 @@ def explain_segments(profile: Profile, scorer: Scorer | None, segments: Iterable
 
 
 def riskiest_first(explanations: Iterable[Explanation]) -> list[Explanation]:
-    return sorted(explanations, key=lambda each: -(each.result.risk or 0))
+    return sorted(explanations, key=lambda each: -each.result.risk)
 
 
 def _features(analyser: Analyser, values: Array) -> list[FeatureScore]:

@@ -10,14 +10,14 @@ from typing import Any
 from syscomb.errors import SyscombError
 from syscomb.inputs import check_size, parse_output
 from syscomb.limits import MAX_SEGMENT_BYTES
-from syscomb.options import OPTION_SPECS, Options, as_options
+from syscomb.options import Options, as_options
 from syscomb.records import Output, Segment
 from syscomb.text.files import read_lines
 
 SUFFIXES = {".jsonl", ".ndjson", ".json"}
 _MAX_JSON_BYTES = 8 * MAX_SEGMENT_BYTES  # an escape takes up to six bytes for one
-# Users' records may have keys of their own by the later options' names, so those are read only inside "options".
-_BESIDE_OUTPUTS = [name for name, spec in OPTION_SPECS.items() if spec.original]
+# The other options are read only inside "options", since users' records may have keys of their own by those names.
+BESIDE_OUTPUTS = "mode", "preset", "required", "forbidden", "max_length", "protect"
 
 
 def read_json_lines(paths: Sequence[Path], options: Options) -> Iterator[Segment]:
@@ -73,7 +73,7 @@ def parse_record(record: Any, default_id: str, options: Options) -> Segment:
         or not isinstance(nested, dict)
     ):
         raise SyscombError('"source" must be text, "id" text or a whole number, and "options" an object')
-    beside = {name: record[name] for name in _BESIDE_OUTPUTS if name in record}
+    beside = {name: record[name] for name in BESIDE_OUTPUTS if name in record}
     outputs = {name: parse_output(name, output) for name, output in record["outputs"].items()}
     identifier = default_id if identifier is None else str(identifier)
     return Segment(outputs, source, identifier, as_options(beside | nested, options) if beside or nested else options)

@@ -53,7 +53,7 @@ def _workbook(rows: Sequence[tuple[Segment, Result]]) -> bytes:
         values: list[str | float] = [segment.id or "", segment.source or "", result.text, fault_note(result)]
         values += [
             round(result.confidence, 3),
-            "" if result.risk is None else result.risk,
+            result.risk if segment.outputs or result.risk else "",  # a text kept from an earlier run has no estimate
             segment.options.context or "",
         ]
         values += [first_text(segment.outputs.get(name, "")) for name in engines]
@@ -63,4 +63,4 @@ def _workbook(rows: Sequence[tuple[Segment, Result]]) -> bytes:
 
 
 def _urgency(result: Result) -> tuple[bool, float]:
-    return result.status == "ok", -(result.risk or 0)
+    return result.status == "ok", -result.risk

@@ -6,6 +6,7 @@ from typing import Annotated, Any, NotRequired, Required, TypeVar
 from pydantic import BeforeValidator, ConfigDict, Field, FiniteFloat, with_config
 from typing_extensions import TypedDict
 
+from syscomb.formats.json_lines import BESIDE_OUTPUTS
 from syscomb.options import OPTION_SPECS, OPTION_TYPES, STYLES, Mode
 from syscomb.records import Status
 from syscomb.server.refusals import MAX_DEADLINE, MAX_TEXTS
@@ -43,7 +44,7 @@ AskedOptions: Any = with_config(ConfigDict(extra="allow", json_schema_extra={"ad
     TypedDict("AskedOptions", {name: _option(name) for name in OPTION_SPECS}, total=False)  # type: ignore[operator]
 )
 _BesideOutputs: Any = TypedDict(  # type: ignore[misc]
-    "_BesideOutputs", {name: _option(name) for name, spec in OPTION_SPECS.items() if spec.original}, total=False
+    "_BesideOutputs", {name: _option(name) for name in BESIDE_OUTPUTS}, total=False
 )
 
 
@@ -104,7 +105,7 @@ class ResultReply(TypedDict):
     text: str
     status: Status
     confidence: float
-    risk: float | None
+    risk: float
     mode: Mode
     engines: list[str]
     missing: list[str]

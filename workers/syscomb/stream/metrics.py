@@ -114,12 +114,12 @@ def _result_counters(lane: str) -> dict[str, Counter]:
     return {status: RESULTS.labels(lane, status) for status in get_args(Status)}
 
 
-def count_results(lane: str, results: Iterable[tuple[str, float | None, Mapping[str, str]]]) -> None:
+def count_results(lane: str, results: Iterable[tuple[str, float, Mapping[str, str]]]) -> None:
     """Each is a status, a risk and a `set_aside`. With none, the counters start at zero."""
     counters, risks = _result_counters(lane), RISK.labels(lane)
     for status, risk, set_aside in results:
         counters[status].inc()
-        if risk is not None and status != "failed":
+        if status != "failed":
             risks.observe(risk)
         for engine, reason in set_aside.items():
             SET_ASIDE.labels(engine_label(engine), _bounded(reason, _reasons, _MAX_REASONS)).inc()

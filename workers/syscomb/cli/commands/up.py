@@ -31,13 +31,16 @@ def up(
     partitions: Partitions = DEFAULT_PARTITIONS,
     replicas: Replicas = None,
     fused: Annotated[
-        bool, typer.Option("--fused", envvar="SYSCOMB_FUSED", help="One `worker all` in place of the three workers.")
-    ] = False,
+        bool,
+        typer.Option(
+            "--fused/--separate", envvar="SYSCOMB_FUSED", help="One `worker all`, or a worker for each stage."
+        ),
+    ] = True,
 ) -> None:
-    """Run the whole pipeline on this machine: topics, an LM pool if a profile needs one, and the three workers.
+    """Run the whole pipeline on this machine: topics, an LM pool if a profile needs one, and a worker.
 
-    Join, combine, finish and the pool serve their metrics on --metrics-port and the three ports after it.
-    With --fused, the worker takes that port and the pool the next.
+    The worker serves its metrics on --metrics-port, and the pool on the next port. With --separate, join, combine,
+    finish and the pool take that port and the three after it.
     """
     from syscomb.models import lm_files
     from syscomb.profile import load_profile

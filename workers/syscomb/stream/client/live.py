@@ -212,8 +212,7 @@ class Client:
                     # A second result, which at-least-once delivery allows, finds the future already set.
                     with suppress(InvalidStateError, BadRecordError):
                         message = decode(record.value, "result")
-                        # Workers of the first release echo no token.
-                        if waiting.token is None or message.get("token") in (None, waiting.token):
+                        if waiting.token in (None, message.get("token")):
                             waiting.future.set_result(result_from_wire(message))
 
 

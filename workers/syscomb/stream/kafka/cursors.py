@@ -4,14 +4,11 @@ A topic can be deleted and made again, or lose its end in a failover. Offsets ar
 commit also holds the broker's time of the newest record handled. No later record can lie before that place.
 """
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from kafka import KafkaConsumer, TopicPartition
-
-_STAMP = re.compile(r"@t(\d{13})$")  # in base 85's alphabet, so that a reader of the bare bookmark passes over it
 
 
 class Mark(NamedTuple):
@@ -28,13 +25,14 @@ class Cursor:
     fence: tuple[int, int] | None = None  # a time, and an end offset that was read after it
 
 
-def add_stamp(bookmark: str, time: int) -> str:
-    return f"{bookmark}@t{time}" if time else bookmark
+def commit_metadata(bookmark: str, time: int) -> str:
+    return f"{bookmark},{time}"
 
 
-def split_stamp(metadata: str) -> tuple[str, int]:
-    stamp = _STAMP.search(metadata)
-    return (metadata[: stamp.start()], int(stamp[1])) if stamp else (metadata, 0)
+def parse_commit_metadata(metadata: str) -> tuple[str, int]:
+    """The bookmark and the time. A tool that resets offsets writes neither."""
+    bookmark, _, time = metadata.partition(",")
+    return bookmark, int(time) if time.isdecimal() else 0
 
 
 def find_breaks(

@@ -11,7 +11,7 @@ from kafka.errors import KafkaError, KafkaTimeoutError
 
 from syscomb.stream import metrics
 from syscomb.stream.kafka.broker import CONNECT_SECONDS
-from syscomb.stream.kafka.cursors import Cursor, Mark, add_stamp, find_breaks, split_stamp
+from syscomb.stream.kafka.cursors import Cursor, Mark, commit_metadata, find_breaks, parse_commit_metadata
 from syscomb.stream.kafka.delivery import Offsets
 from syscomb.stream.kafka.outbox import Outbox
 from syscomb.stream.kafka.stage import KafkaRecord, Stage
@@ -49,7 +49,7 @@ class Partitions:
         for key, commit in commits.items():
             if commit is None or commit.offset < beginnings[key]:
                 commit = OffsetAndMetadata(beginnings[key], "")
-            bookmark, newest = split_stamp(commit.metadata or "")
+            bookmark, newest = parse_commit_metadata(commit.metadata or "")
             marks[key] = Mark(commit.offset, newest)
             start = max(beginnings[key], self._stage.assign(key.partition, commit.offset, bookmark))
             self.owned[key.partition] = Cursor(commit.offset, start, newest, marks[key])
@@ -80,7 +80,7 @@ class Partitions:
     def progress(self) -> Offsets:
         return {
             self._key(number): OffsetAndMetadata(
-                cursor.position, add_stamp(self._stage.bookmark(number, cursor.position), cursor.time)
+                cursor.position, commit_metadata(self._stage.bookmark(number, cursor.position), cursor.time)
             )
             for number, cursor in self.owned.items()
             if cursor.position >= cursor.committed

@@ -8,7 +8,6 @@ When too many are open to list, the bookmark lists every offset of the stretch i
 next to nothing. A proof then says which groups should be open once that stretch has been read again.
 """
 
-import re
 import zlib
 from base64 import b85decode, b85encode
 from itertools import accumulate, islice, pairwise
@@ -19,12 +18,11 @@ import msgpack
 from syscomb.deadlines import Timetable, Window
 
 _BOOKMARK_VERSION = "1"
-_MAX_LIST_LENGTH = 960  # with a proof and a stamp, within the 1,024 bytes that Azure Event Hubs allows a commit
+_MAX_LIST_LENGTH = 960  # with a proof and a time, within the 1,024 bytes that Azure Event Hubs allows a commit
 _ALWAYS_FITS = 80  # offsets, together with a stretch
 _NEVER_FITS = 5000
 _MAX_STRETCH = 300_000  # offsets
 _MAX_OPEN_BYTES = 64 * 2**20  # per partition
-_PROOF = re.compile(r"@c(\d+)-(\d+)$")  # in base 85's alphabet, so that a reader of the bare list passes over it
 
 _Window = TypeVar("_Window", bound=Window)
 
@@ -34,16 +32,20 @@ class Proof(NamedTuple):
     checksum: int  # of the open windows' first offsets
 
 
-def write_bookmark(offsets: list[int], stretch: int = 0) -> str:
+def write_bookmark(offsets: list[int], stretch: int = 0, proof: Proof | None = None) -> str:
     """Pack ascending offsets: the one to read again from, the first of each open window, then `stretch` in a row."""
     gaps = [later - earlier for earlier, later in pairwise([0, *offsets])] + [1] * stretch
-    return f"{_BOOKMARK_VERSION} {b85encode(zlib.compress(msgpack.packb(gaps)), pad=True).decode()}"
+    packed = b85encode(zlib.compress(msgpack.packb(gaps))).decode()
+    return " ".join([_BOOKMARK_VERSION, packed, *map(str, proof or ())])
 
 
-def read_bookmark(bookmark: str) -> list[int]:
-    """The offsets, or none if the commit came from elsewhere, such as a tool that resets offsets."""
-    version, _, packed = bookmark.partition(" ")
-    return list(accumulate(msgpack.unpackb(zlib.decompress(b85decode(packed))))) if version == _BOOKMARK_VERSION else []
+def read_bookmark(bookmark: str) -> tuple[list[int], Proof | None]:
+    """There are no offsets if the commit came from elsewhere, such as a tool that resets offsets."""
+    if not bookmark.startswith(f"{_BOOKMARK_VERSION} "):
+        return [], None
+    _, packed, *proof = bookmark.split(" ")
+    offsets = list(accumulate(msgpack.unpackb(zlib.decompress(b85decode(packed)))))
+    return offsets, Proof(*map(int, proof)) if proof else None
 
 
 class Windows(Timetable[_Window]):
@@ -51,8 +53,8 @@ class Windows(Timetable[_Window]):
 
     def __init__(self, committed: int = 0, bookmark: str = "") -> None:
         super().__init__()
-        self.read_from, *first_offsets = read_bookmark(bookmark) or [committed]
-        self.proof = Proof(*map(int, found.groups())) if (found := _PROOF.search(bookmark)) else None
+        offsets, self.proof = read_bookmark(bookmark)
+        self.read_from, *first_offsets = offsets or [committed]
         self._committed = committed
         self._to_reopen = set(first_offsets)
 
@@ -83,7 +85,7 @@ class Windows(Timetable[_Window]):
         if exact := self._exact_bookmark(read_from):
             return exact
         listed = [read_from, *self._first_offsets()[:_ALWAYS_FITS]]
-        return f"{write_bookmark(listed, self._stretch())}@c{self.clock}-{self.checksum()}"
+        return write_bookmark(listed, self._stretch(), Proof(self.clock, self.checksum()))
 
     def _first_offsets(self) -> list[int]:
         return [window.first_offset for window in self.open.values()]

@@ -17,12 +17,12 @@ from syscomb.stream.wire.messages import BadRecordError, Message
 
 _WORD = struct.Struct("<IIf4xQ")  # records.PACKED_TOKEN without its flags, which are private to the stages
 _FINDINGS = "set_aside", "faults"  # optional on the wire, and left out while empty
+# A stored job's digests cover these even at their defaults, and --resume compares them.
+_ALWAYS_WRITTEN = "mode", "preset", "required", "forbidden", "max_length", "protect"
 _CANDIDATES_FIELDS = [
     field.name for field in fields(Candidates) if field.name not in ("paths", "membership", "doubt", *_FINDINGS)
 ]
-_RESULT_FIELDS = [
-    field.name for field in fields(Result) if field.name not in ("metadata", "_tokens", "risk", *_FINDINGS)
-]
+_RESULT_FIELDS = [field.name for field in fields(Result) if field.name not in ("metadata", "_tokens", *_FINDINGS)]
 
 
 def chunk_of(job: Message) -> int:
@@ -35,7 +35,7 @@ def chunk_key(job: Message) -> str:
 
 
 def echo_token(message: Message) -> Message:
-    """The field for the next message of its request. Without a token, that is as the first release wrote it."""
+    """The field for the next message of its request. A request without a token gets a result without one."""
     return {} if message.get("token") is None else {"token": message["token"]}
 
 
@@ -48,7 +48,7 @@ def options_to_wire(given: Options | Mapping[str, Any] | None) -> Message | None
 
 @lru_cache(maxsize=8)
 def _written_options(options: Options) -> Message | None:
-    return None if options == NO_OPTIONS else options_by_name(options)
+    return None if options == NO_OPTIONS else options_by_name(options, _ALWAYS_WRITTEN)
 
 
 @lru_cache(maxsize=8)
@@ -137,21 +137,16 @@ def candidates_from_wire(wire: Message) -> Candidates:
     return candidates
 
 
-def _result_to_wire(result: Result) -> Message:
-    return _to_wire(result, _RESULT_FIELDS) | ({} if result.risk is None else {"risk": result.risk})
-
-
 def result_to_wire(result: Result) -> Message:
-    return {**_result_to_wire(result), "words": list(_WORD.iter_unpack(result._tokens))}
+    return {**_to_wire(result, _RESULT_FIELDS), "words": list(_WORD.iter_unpack(result._tokens))}
 
 
 def result_to_row(result: Result, index: int) -> Message:
     """In a job's batch the words stay packed, since an object for each would be most of the queue's cost."""
-    return {**_result_to_wire(result), "packed_words": result._tokens, "index": index}
+    return {**_to_wire(result, _RESULT_FIELDS), "packed_words": result._tokens, "index": index}
 
 
 def result_from_wire(wire: Message) -> Result:
     tokens = wire["packed_words"] if "packed_words" in wire else b"".join(starmap(_WORD.pack, wire["words"]))
-    return Result(
-        **_from_wire(wire, _RESULT_FIELDS), metadata=wire.get("metadata"), risk=wire.get("risk"), _tokens=tokens
-    )
+    wire = {"risk": 1.0} | wire  # optional in the format; a text that nothing has assessed must not pass for safe
+    return Result(**_from_wire(wire, _RESULT_FIELDS), metadata=wire.get("metadata"), _tokens=tokens)
