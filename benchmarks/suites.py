@@ -13,9 +13,9 @@ import numpy as np
 from sacrebleu.metrics import CHRF
 
 from syscomb import Combiner, Options, Result, Segment
-from syscomb.models import open_models
-from syscomb.profile import Profile, load_profile, save_profile
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
+from syscomb.core.profile import Profile, load_profile, save_profile
+from syscomb.models.loading import open_models
 from syscomb.tuning.fitting import Recipe
 from syscomb.tuning.metrics import bleu
 from syscomb.tuning.statistics import References, default_tokenizer
@@ -38,9 +38,12 @@ class Half:
         return default_tokenizer(self.references[0])
 
     def segments(self, source: bool = True, **options: object) -> list[Segment]:
-        wishes = [Options(**options)] if options else []
+        request_options = [Options(**options)] if options else []
         rows = zip(self.sources if source else [None] * len(self.sources), *self.outputs.values(), strict=True)
-        return [Segment(dict(zip(self.outputs, texts, strict=True)), source, None, *wishes) for source, *texts in rows]
+        return [
+            Segment(dict(zip(self.outputs, texts, strict=True)), source, None, *request_options)
+            for source, *texts in rows
+        ]
 
     @cached_property
     def by_segment(self) -> References:

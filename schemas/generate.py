@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from syscomb.stream.wire.messages import MESSAGE_TYPES, json_schema
+from syscomb.kafka.wire.messages import MESSAGE_TYPES, json_schema
 
 for kind in MESSAGE_TYPES:
     Path(__file__).with_name(f"{kind}.schema.json").write_text(json.dumps(json_schema(kind), indent=2) + "\n")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from syscomb.combiner.decoder import Decoder
-from syscomb.profile import Profile
+from syscomb.core.profile import Profile
 
 pytest_plugins = ["support.service_fixtures"]
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.suites import Half, cpu_seconds, parse_suites, print_row
 from syscomb import Combiner, Segment
-from syscomb.formats.annotations import with_glossary
+from syscomb.project.annotations import with_glossary
 
 _TERMS, _REAL_TERMS, _FORBIDDEN = 50_000, 100, 1000
 _PASSES = 5

@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from support.lm import running_pool
-from syscomb.lm.estimator import LmSettings, train_lm
-from syscomb.scorers.contract import fingerprint
-from syscomb.scorers.opening import open_scorer
+from syscomb.models.lm.estimator import LmSettings, train_lm
+from syscomb.models.scorers.contract import fingerprint
+from syscomb.models.scorers.opening import open_scorer
 
 CHANGES = {
     "as written": lambda text: text,

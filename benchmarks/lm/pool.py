@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from support.lm import running_pool
-from syscomb.scorers.contract import fingerprint
-from syscomb.scorers.opening import open_scorer
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
+from syscomb.models.scorers.contract import fingerprint
+from syscomb.models.scorers.opening import open_scorer
 
 CLIENTS = 40
 BATCH = 200

@@ -12,8 +12,8 @@ from pathlib import Path
 from benchmarks.suites import PEER_ENGINES, cpu_seconds, fastchrf_mbr, load_half
 from support.lm import running_pool
 from syscomb import Combiner
-from syscomb.profile import LanguageModel, Profile
-from syscomb.scorers.contract import fingerprint
+from syscomb.core.profile import LanguageModel, Profile
+from syscomb.models.scorers.contract import fingerprint
 
 ENGLISH_SUITES = "wmt10-fr-en", "wmt10-de-en", "wmt21-zh-en", "wmt22-zh-en", "wmt22-de-en", "wmt22-ja-en"
 REPEATS = 3

@@ -24,7 +24,7 @@ def train(text: Path, output: Path, *flags: str) -> int:
 
 def print_perplexity(path: Path, heldout: Path) -> None:
     # Imported last: a child's peak memory starts at its parent's.
-    from syscomb.scorers.kenlm_files import load_model
+    from syscomb.models.scorers.kenlm_files import load_model
 
     model = load_model(path)
     words = [word for line in heldout.read_bytes().splitlines() for word in model.full_scores(line)]

@@ -8,8 +8,8 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.suites import Suite, parse_suites, print_row
-from syscomb.models import describe_file
-from syscomb.profile import Engine, Profile
+from syscomb.core.profile import Engine, Profile
+from syscomb.models.loading import describe_file
 from syscomb.tuning.fitting import Fitter, Recipe
 from syscomb.tuning.tuner import with_engines
 

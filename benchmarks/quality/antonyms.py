@@ -14,8 +14,8 @@ from benchmarks.quality.critical_errors import ENGINES
 from benchmarks.quality.kept_vectors import add_encoder_arguments, kept_encoder
 from benchmarks.suites import print_row
 from syscomb import Segment
-from syscomb.profile import Profile
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
+from syscomb.core.profile import Profile
 from syscomb.tuning.by_scorer import tune_by_scorers
 from syscomb.tuning.on_scores import tune_on_scores
 from syscomb.tuning.ratings import Ratings

@@ -10,8 +10,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from benchmarks.suites import parse_suites
-from syscomb.text.display import printable
-from syscomb.text.files import read_lines
+from syscomb.core.display import printable
+from syscomb.core.files import read_lines
 from syscomb.text.tokens import lm_sentences
 
 

@@ -17,11 +17,11 @@ from tempfile import TemporaryDirectory
 from sacrebleu.metrics import BLEU
 
 from benchmarks.suites import load_half, suite_folders
-from syscomb.case.model import load_case_model, restore_texts
-from syscomb.models import describe_file
-from syscomb.profile import Profile, load_profile
-from syscomb.scorers.opening import open_scorer
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
+from syscomb.core.profile import Profile, load_profile
+from syscomb.models.case.model import load_case_model, restore_texts
+from syscomb.models.loading import describe_file
+from syscomb.models.scorers.opening import open_scorer
 
 
 def words(lines):

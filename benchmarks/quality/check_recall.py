@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.suites import print_row
 from syscomb.checks import CERTAIN, LIKELY, check_text
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
 
 TAGS = {"chinese_simple": "zh", "czech": "cs", "french": "fr", "german": "de", "hindi": "hi", "italian": "it"}
 TAGS |= {"japanese": "ja", "polish": "pl", "russian": "ru", "spanish": "es"}

@@ -24,7 +24,7 @@ from benchmarks.suites import (
     with_interval,
 )
 from syscomb import Combiner
-from syscomb.profile import Profile
+from syscomb.core.profile import Profile
 
 YARDSTICK = "fastchrf MBR"
 _PLAIN_QUOTES = str.maketrans(dict.fromkeys("“”„‟«»「」『』", '"') | dict.fromkeys("‘’‚‛‹›", "'"))

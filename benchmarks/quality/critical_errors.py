@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.suites import Half, fastchrf_mbr, print_row, unisson_vote
 from syscomb import Combiner, Options, Segment
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
 from syscomb.text.tokens import lm_sentences
 
 ENGINES = ("damaged", "machine", "human")

@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.quality.inconsistency import TermJudge, address_changes, quote_changes
 from benchmarks.suites import Suite, cpu_seconds, parse_suites, print_row
 from syscomb import Combiner, Options
-from syscomb.profile import Profile
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
+from syscomb.core.profile import Profile
 
 
 def measure(suite: Suite, profile: Profile) -> list[float]:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from syscomb.scorers.contract import Nameplate, Scorer
-from syscomb.scorers.encoder import SentenceEncoder, hub_folder
-from syscomb.scorers.in_process import InProcessScorer
-from syscomb.scorers.rating_queue import RatingQueue
-from syscomb.scorers.similarity import Similarity
+from syscomb.models.scorers.contract import Scorer, ScorerInfo
+from syscomb.models.scorers.encoder import SentenceEncoder, hub_folder
+from syscomb.models.scorers.in_process import InProcessScorer
+from syscomb.models.scorers.rating_queue import RatingQueue
+from syscomb.models.scorers.similarity import Similarity
 
 
 class KeptVectors:
@@ -45,7 +45,7 @@ def add_encoder_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--vectors", type=Path, default=Path("vectors"), help="keep its vectors in this folder")
 
 
-def kept_encoder(model: str, folder: Path) -> tuple[Scorer, list[Nameplate]]:
+def kept_encoder(model: str, folder: Path) -> tuple[Scorer, list[ScorerInfo]]:
     """As `open_for_tuning` gives them."""
     scorer = InProcessScorer({}, [RatingQueue(Similarity(model, "0" * 16, KeptVectors(model, folder)))], math.inf)
     return scorer, scorer.raters()

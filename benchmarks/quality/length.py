@@ -5,8 +5,8 @@ from argparse import ArgumentParser
 import numpy as np
 
 from benchmarks.suites import Half, Suite, parse_suites, print_row
-from syscomb.limits import MAX_LENGTH_OFFSET
-from syscomb.profile import Profile
+from syscomb.core.limits import MAX_LENGTH_OFFSET
+from syscomb.core.profile import Profile
 from syscomb.tuning.tuner import length_ratio
 
 COST = 1.0  # BLEU that a push should cost

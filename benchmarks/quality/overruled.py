@@ -12,8 +12,8 @@ from pathlib import Path
 from benchmarks.suites import Suite, parse_suites
 from syscomb import Combiner, Segment
 from syscomb.checks import LIKELY, check_text
-from syscomb.text.display import printable
-from syscomb.text.files import read_lines
+from syscomb.core.display import printable
+from syscomb.core.files import read_lines
 
 
 def overruled(suite: Suite) -> Iterator[tuple[str, ...]]:

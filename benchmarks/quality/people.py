@@ -11,18 +11,18 @@ from benchmarks.quality.kept_vectors import add_encoder_arguments, kept_encoder
 from benchmarks.quality.rated import RatedHalf, load_rated
 from benchmarks.suites import Suite, fastchrf_mbr, parse_suites, print_row, unisson_vote, with_interval
 from syscomb import Segment
-from syscomb.profile import Profile
-from syscomb.scorers.contract import Nameplate, Scorer
-from syscomb.scorers.estimators import UsersEstimator
-from syscomb.scorers.in_process import InProcessScorer
-from syscomb.scorers.rating_queue import RatingQueue
+from syscomb.core.profile import Profile
+from syscomb.models.scorers.contract import Scorer, ScorerInfo
+from syscomb.models.scorers.estimators import UsersEstimator
+from syscomb.models.scorers.in_process import InProcessScorer
+from syscomb.models.scorers.rating_queue import RatingQueue
 from syscomb.tuning.by_scorer import tune_by_scorers
 from syscomb.tuning.folds import FOLDS, document_numbers
 from syscomb.tuning.on_scores import reference_hints, tune_on_scores
 from syscomb.tuning.reference_free import tune_without_references
 from syscomb.tuning.tuner import decode_texts, with_engines
 
-Opened = tuple[Scorer, list[Nameplate]]
+Opened = tuple[Scorer, list[ScorerInfo]]
 Selector = Callable[[RatedHalf, RatedHalf], Sequence[str]]  # from the tuning data and the test's, to the test's texts
 
 BASELINE, ESTIMATOR = "People's best engine", "XCOMET-QE alone"

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.suites import Half, load_half
 from syscomb import Hypothesis, Options, Segment
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
 from syscomb.tuning.folds import document_numbers
 from syscomb.tuning.ratings import Ratings, read_ratings
 

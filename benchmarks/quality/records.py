@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.suites import parse_suites, print_row, with_interval
-from syscomb.models import describe_file, open_models
-from syscomb.profile import LanguageModel, Profile
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
+from syscomb.core.profile import LanguageModel, Profile
+from syscomb.models.loading import describe_file, open_models
 from syscomb.tuning.fitting import Fitter, Recipe
 from syscomb.tuning.tuner import decode_texts, with_engines
 

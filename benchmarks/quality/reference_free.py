@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from benchmarks.suites import Half, parse_suites, print_row
-from syscomb.profile import Profile
+from syscomb.core.profile import Profile
 from syscomb.tuning.reference_free import tune_without_references
 from syscomb.tuning.tuner import with_engines
 

@@ -13,9 +13,9 @@ from benchmarks.quality.kept_vectors import add_encoder_arguments, kept_encoder
 from benchmarks.quality.rated import RatedHalf, load_rated
 from benchmarks.suites import parse_suites, print_row, with_interval
 from syscomb.combiner.decoder import Decoder
-from syscomb.finish.risk import risk_of, signs_of_risk
-from syscomb.profile import Profile
-from syscomb.records import Candidates
+from syscomb.combiner.finish.risk import risk_of, signs_of_risk
+from syscomb.core.profile import Profile
+from syscomb.core.records import Candidates
 from syscomb.tuning.by_scorer import tune_by_scorers
 from syscomb.tuning.tuner import with_engines
 

@@ -8,7 +8,6 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from kafka import KafkaConsumer, KafkaProducer
 
 import syscomb
 from benchmarks.queue.setup import (
@@ -24,8 +23,9 @@ from benchmarks.queue.setup import (
     wait_until,
     write_suite,
 )
-from syscomb.models import lm_files
-from syscomb.profile import load_profile
+from kafka import KafkaConsumer, KafkaProducer
+from syscomb.core.profile import load_profile
+from syscomb.models.loading import lm_files
 
 WARM_UP_SECONDS = 4
 HOPS = "inbox", "segments", "candidates", "results"

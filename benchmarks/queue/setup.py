@@ -13,7 +13,7 @@ from support.chaos import FUSED, SEPARATE, Havoc, Traffic
 from support.cluster import Cluster, LocalKafka, await_ready, wait_until
 from support.queue_profiles import make_profiles
 from support.traffic import ENGINES, Feed, Tap, made_up_outputs
-from syscomb.text.files import read_in_step
+from syscomb.core.files import read_in_step
 
 __all__ = ["ENGINES", "Cluster", "Feed", "Havoc", "Tap", "Traffic"]
 __all__ += ["await_ready", "made_up_outputs", "make_profiles", "wait_until"]

@@ -11,8 +11,8 @@ from benchmarks.queue.setup import suite_parser, write_suite
 from benchmarks.serve.setup import KINDS, LANGUAGE, distinct_segments, replaying, reporting_load
 from support.services import write_engines
 from syscomb import Options, Segment
-from syscomb.connectors.asker import Asker
-from syscomb.profile import Profile
+from syscomb.core.profile import Profile
+from syscomb.pipeline.engine_client import EngineClient
 
 BATCHING_KINDS = "deepl", "google", "azure", "libretranslate"
 
@@ -27,9 +27,9 @@ def run(*arguments):
 def only_asking(engines, segments):
     """Seconds for the calls alone, with no process to start and nothing to combine."""
     options = Options(target_lang=LANGUAGE)
-    with closing(Asker(engines, Profile())) as asker:
+    with closing(EngineClient(engines, Profile())) as client:
         start = time.monotonic()
-        list(asker.ask_all(Segment({}, source, None, options) for source, _ in segments))
+        list(client.ask_all(Segment({}, source, None, options) for source, _ in segments))
         return time.monotonic() - start
 
 

@@ -4,7 +4,7 @@ import time
 
 from benchmarks.suites import print_row
 from syscomb.checks import check_text
-from syscomb.limits import MAX_SEGMENT_BYTES
+from syscomb.core.limits import MAX_SEGMENT_BYTES
 
 GROWTH = 8
 # A piece of the source and one of the text. Each is repeated, with a counter in place of "№".

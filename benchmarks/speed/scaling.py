@@ -24,7 +24,7 @@ from benchmarks.suites import (
     wall_seconds,
 )
 from syscomb import Combiner, Segment
-from syscomb.profile import Profile
+from syscomb.core.profile import Profile
 
 EXAMPLE = sorted(map(str, (Path(__file__).parents[2] / "examples/harbour/engines").glob("*.txt")))
 LOAD_KERNELS = "from syscomb.combiner.decoder import Decoder, Profile; Decoder(Profile()).warm_up()"

@@ -6,9 +6,9 @@ import pytest
 
 from support.core_data import EXAMPLE, EXAMPLE_ENGINES, noisy_corpus, run_syscomb, write_corpus
 from syscomb import SyscombError
-from syscomb.formats.segments import name_engines, read_segments
-from syscomb.profile import load_profile
-from syscomb.text.files import read_lines
+from syscomb.core.files import read_lines
+from syscomb.core.profile import load_profile
+from syscomb.project.segments import name_engines, read_segments
 
 REFERENCE = EXAMPLE / "reference.txt"
 

@@ -6,8 +6,8 @@ import pytest
 from support.catalogues import run, save
 from support.core_data import noisy_corpus, write_corpus
 from syscomb import SyscombError
-from syscomb.profile import load_profile
-from syscomb.tuning.corpus import read_corpus, read_references
+from syscomb.core.profile import load_profile
+from syscomb.project.tuning_sets import read_corpus, read_references
 
 
 @pytest.fixture

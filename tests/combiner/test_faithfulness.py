@@ -9,7 +9,7 @@ from support.core_data import WORDS, garble
 from support.core_guarantees import broken_guarantees, quotes_pair
 from syscomb import Combiner, Options, Segment, SyscombError, combine
 from syscomb.combiner.decoder import Decoder
-from syscomb.profile import Engine, Profile, Weights
+from syscomb.core.profile import Engine, Profile, Weights
 
 WRAPPERS = [("<b>", "</b>"), ('<g id="1">', "</g>"), ("(", ")"), ("[", "]"), ("“", "”"), ('"', '"')]
 ATOMS = [

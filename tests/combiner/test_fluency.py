@@ -10,10 +10,10 @@ from syscomb import Combiner, Segment
 from syscomb.combiner.analysis import Analyser
 from syscomb.combiner.decoder import Decoder
 from syscomb.combiner.search.paths import SearchPlan
-from syscomb.errors import LmUnavailableError
-from syscomb.lm.estimator import LmSettings, train_lm
-from syscomb.models import describe_file, open_models
-from syscomb.profile import LanguageModel, Profile
+from syscomb.core.errors import LmUnavailableError
+from syscomb.core.profile import LanguageModel, Profile
+from syscomb.models.lm.estimator import LmSettings, train_lm
+from syscomb.models.loading import describe_file, open_models
 
 # The model's choice is outvoted at eight places, which is more than any near miss departs from the best path.
 FLUENT = "w1 w2 ; w3 w4 ; w5 w6 ; w7 w8 ; w9 w10 ; w11 w12 ; w13 w14 ; w15 w16"

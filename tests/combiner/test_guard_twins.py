@@ -13,7 +13,7 @@ from support.networks import ANALYSER, ENGINES, SEEDS, Word, members_of, rough_n
 from syscomb import Segment
 from syscomb.combiner.rules.guard import GUARD_RULES, refusals
 from syscomb.combiner.rules.vote import VOTE_RULES
-from syscomb.combiner.search.judging import vote_on
+from syscomb.combiner.search.path_constraints import vote_on
 from syscomb.combiner.view import view_of
 from syscomb.jit import in_place_kernel
 from syscomb.text.scanner import CONTENT, FAMILIAR, NEGATION, NUMERIC, POLITE, STOP, WORD

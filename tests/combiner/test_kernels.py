@@ -18,8 +18,8 @@ from syscomb.combiner.rules.guard import GUARD_RULES
 from syscomb.combiner.rules.vote import VOTE_RULES
 from syscomb.combiner.search.found import Found, FoundPath
 from syscomb.combiner.search.paths import SearchPlan
+from syscomb.core.profile import Profile, Weights
 from syscomb.jit import in_place_kernel
-from syscomb.profile import Profile, Weights
 from syscomb.text.scanner import CONTENT, WORD
 
 viterbi, keep_increasing = in_place_kernel(ihmm.viterbi), in_place_kernel(anchors.keep_increasing)

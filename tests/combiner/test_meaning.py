@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 
 from syscomb import Combiner, Hypothesis, combine
-from syscomb.profile import Engine, Profile, Weights
+from syscomb.core.profile import Engine, Profile, Weights
 from syscomb.text.languages import LANGUAGE_CODES, language
 
 WAYS = [{}, {"preset": "fast"}, {"mode": "select"}, {"mode": "sentence"}]

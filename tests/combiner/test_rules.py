@@ -8,7 +8,7 @@ from syscomb import Options, Segment
 from syscomb.combiner.analysis import Analyser
 from syscomb.combiner.rules.switches import RULE_NAMES
 from syscomb.combiner.search.paths import SearchPlan
-from syscomb.profile import Engine, Profile, Weights
+from syscomb.core.profile import Engine, Profile, Weights
 
 
 class Damage(NamedTuple):

@@ -1,7 +1,7 @@
 import pytest
 
 from syscomb import Combiner, Hypothesis
-from syscomb.profile import Engine, Profile, Selection, Weights
+from syscomb.core.profile import Engine, Profile, Selection, Weights
 
 OUTPUTS = {
     "a": [Hypothesis("The ferry leaves at noon.", 0.5)],

@@ -4,18 +4,18 @@ import pytest
 from tenacity import wait_none
 
 from syscomb import Options, Segment
-from syscomb.connectors import channel
-from syscomb.connectors.asker import Asker
-from syscomb.profile import Profile
+from syscomb.core.profile import Profile
+from syscomb.pipeline.engine_client import EngineClient
+from syscomb.remote import engine_queue
 
 
 class OneEngine:
-    def __init__(self, asker):
-        self.asker = asker
+    def __init__(self, client):
+        self.client = client
 
     def start(self, *texts, deadline=None, **options):
-        wishes = Options(**{"target_lang": "de", **options})
-        return self.asker.ask([Segment({}, text, None, wishes) for text in texts], deadline)
+        request_options = Options(**{"target_lang": "de", **options})
+        return self.client.ask([Segment({}, text, None, request_options) for text in texts], deadline)
 
     def __call__(self, *texts, **options):
         """For each text, its translation or the engine's error."""
@@ -25,11 +25,13 @@ class OneEngine:
 
     @property
     def usage(self):
-        return self.asker.usage["it"]
+        return self.client.usage["it"]
 
 
 @pytest.fixture
 def engine(stack, monkeypatch):
     """Opens one engine from its settings. It retries without back-off."""
-    monkeypatch.setattr(channel, "BACK_OFF", wait_none())
-    return lambda table, cache=None: OneEngine(stack.enter_context(closing(Asker({"it": table}, Profile(), cache))))
+    monkeypatch.setattr(engine_queue, "BACK_OFF", wait_none())
+    return lambda table, cache=None: OneEngine(
+        stack.enter_context(closing(EngineClient({"it": table}, Profile(), cache)))
+    )

@@ -7,10 +7,10 @@ import pytest
 from support.cluster import ROOT
 from support.services import KEY, write_engines
 from syscomb import Options, Segment, SyscombError
-from syscomb.connectors import cache, checked_cache
-from syscomb.connectors.asker import Asker
-from syscomb.connectors.cache import FILE_NAME, OutputCache, default_folder
-from syscomb.profile import Profile
+from syscomb.core.profile import Profile
+from syscomb.pipeline.engine_client import EngineClient
+from syscomb.remote import cache, checked_cache
+from syscomb.remote.cache import FILE_NAME, OutputCache, default_folder
 
 
 def test_nothing_is_paid_for_twice_but_failures_are_asked_again(mock, engine, tmp_path):
@@ -77,7 +77,7 @@ def test_an_output_with_a_certain_fault_is_neither_kept_nor_served(engine, tmp_p
     def run():
         ask = engine(lambda texts: [answers[text] for text in texts], tmp_path)
         heard = ask(*answers)
-        ask.asker.close()
+        ask.client.close()
         with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
             return heard, ask.usage.cached, sorted(text for (text,) in database.execute("SELECT text FROM outputs"))
 
@@ -101,9 +101,9 @@ def test_projects_and_versions_of_a_script_share_no_outputs(shared, tmp_path):
         (folder := tmp_path / project).mkdir(exist_ok=True)
         (folder / "rules.sed").write_text(f"s/tide/{word}/")
         table = {"kind": "command", "command": "tee -a asked.txt | sed -f rules.sed"}
-        with closing(Asker(write_engines(folder / "e.toml", {"it": table}), Profile(), shared)) as asker:
-            (heard,) = asker.ask([Segment({}, "tide", None, Options())]).result()
-        return heard.segment.outputs["it"], asker.usage["it"].cached
+        with closing(EngineClient(write_engines(folder / "e.toml", {"it": table}), Profile(), shared)) as client:
+            (heard,) = client.ask([Segment({}, "tide", None, Options())]).result()
+        return heard.segment.outputs["it"], client.usage["it"].cached
 
     runs = [run("a", "Flut"), run("a", "Flut"), run("a", "Ebbe"), run("b", "Ebbe")]
     assert runs == [("Flut", 0), ("Flut", 1), ("Ebbe", 0), ("Ebbe", 0)]

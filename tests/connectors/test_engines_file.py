@@ -2,7 +2,7 @@ import pytest
 
 from syscomb import Options, SyscombError
 from syscomb.connectors.engines_file import open_engines, read_engines
-from syscomb.connectors.wishes import engines_for, wish_for
+from syscomb.pipeline.routing import engines_for, params_for
 
 SECRET = "0f9a77c1d2e34b5aa6c7d8e9f0a1b2c3"
 
@@ -47,7 +47,7 @@ def test_pairs_choose_the_engines_and_fill_in_what_a_request_leaves_out():
     assert engines_for(engines, Options(target_lang="es")) == ["one", "two"]
     assert engines_for(engines, Options(source_lang="en-GB", target_lang="pt")) == ["two", "any"]
     assert engines_for(engines, Options(source_lang="en", target_lang="pt-PT")) == ["any"]
-    assert wish_for(engines["one"], "", Options())[:2] == ("en", "es")
+    assert params_for(engines["one"], "", Options())[:2] == ("en", "es")
     with pytest.raises(SyscombError, match="no engine translates the language pair \\*:fr"):
         engines_for(engines, Options(target_lang="fr"))
     with pytest.raises(SyscombError, match="--target-lang"):

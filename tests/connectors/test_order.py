@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from syscomb import Options, Segment
-from syscomb.connectors.asker import Asker
-from syscomb.profile import Engine, Profile
+from syscomb.core.profile import Engine, Profile
+from syscomb.pipeline.engine_client import EngineClient
 
 ORDERS = {
     "reversed": lambda texts: texts[::-1],
@@ -28,9 +28,9 @@ def sound(texts):
 
 
 def hear(engines, texts, cache=None, profile=None):
-    with closing(Asker(engines, profile or Profile(), cache)) as asker:
-        heard = list(asker.ask_all(Segment({}, text, None, Options()) for text in texts))
-    return [dict(each.segment.outputs) for each in heard], asker.usage
+    with closing(EngineClient(engines, profile or Profile(), cache)) as client:
+        heard = list(client.ask_all(Segment({}, text, None, Options()) for text in texts))
+    return [dict(each.segment.outputs) for each in heard], client.usage
 
 
 @pytest.mark.parametrize("order", ORDERS)
@@ -58,8 +58,8 @@ def test_outputs_still_in_doubt_at_the_deadline_are_left_out():
         return sound(texts)[::-1]
 
     texts = sentences([6] * 4)
-    with closing(Asker({"it": slow_alone, "sound": sound}, Profile())) as asker:
-        heard = asker.ask([Segment({}, text, None, Options()) for text in texts], deadline=0.5).result()
+    with closing(EngineClient({"it": slow_alone, "sound": sound}, Profile())) as client:
+        heard = client.ask([Segment({}, text, None, Options()) for text in texts], deadline=0.5).result()
     assert [each.segment.outputs for each in heard] == [{"it": "", "sound": text} for text in sound(texts)]
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from support.cluster import free_port
 from support.services import KEY, KINDS, REFUSALS, chat_reply
-from syscomb.connectors import web
 from syscomb.connectors.engines_file import open_engines
+from syscomb.remote import web
 
 BATCHING = [kind for kind in KINDS if kind != "openai"]
 

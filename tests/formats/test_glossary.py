@@ -4,9 +4,9 @@ import pytest
 import syscomb
 from support.catalogues import results_of, save
 from syscomb import SyscombError
-from syscomb.formats.annotations import with_glossary
 from syscomb.formats.contract import Languages
-from syscomb.formats.glossary import read_glossary
+from syscomb.formats.tables.glossary import read_glossary
+from syscomb.project.annotations import with_glossary
 from syscomb.text.glossary import Glossary
 from syscomb.text.inflection import has_term
 

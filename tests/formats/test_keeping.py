@@ -6,7 +6,7 @@ import pytest
 
 from support.catalogues import opened, save, translated
 from syscomb import Options, Result, SyscombError
-from syscomb.formats.questions import Questions, check_language, prepare
+from syscomb.project.pending_units import PendingUnits, check_language, prepare
 
 GERMAN = Options(target_lang="de")
 XLIFF_1 = (
@@ -42,7 +42,7 @@ def merged(folder, name, source, target, fault=""):
     own, theirs = ({unit.id for unit in each.units()} for each in (catalogue, earlier))
     for key in own & theirs:
         catalogue.keep(key, earlier, key, fault)
-    segments = (questions := Questions(catalogue, GERMAN)).assignment.segments
+    segments = (questions := PendingUnits(catalogue, GERMAN)).assignment.segments
     questions.assignment.fill(Result(text="neu") for _ in segments)
     catalogue.keep_extra(earlier, theirs - own)
     return [each.source for each in segments], catalogue.dump().decode()
@@ -98,4 +98,4 @@ def test_only_units_that_are_not_locked_are_reopened(tmp_path):
     catalogue = opened(save(tmp_path, "de.po", content))
     prepare(catalogue, GERMAN)
     catalogue.reopen(["Low", "Calm"])
-    assert [each.source for each in Questions(catalogue, GERMAN).assignment.segments] == ["Low"]
+    assert [each.source for each in PendingUnits(catalogue, GERMAN).assignment.segments] == ["Low"]

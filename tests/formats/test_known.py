@@ -5,7 +5,7 @@ import pytest
 from support.catalogues import results_of, save
 from syscomb import SyscombError
 from syscomb.formats.known import format_of
-from syscomb.formats.segments import read_segments
+from syscomb.project.segments import read_segments
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ import pytest
 
 from support.catalogues import opened, russian, save, translated
 from syscomb import Options, Result
-from syscomb.formats.questions import Questions
+from syscomb.project.pending_units import PendingUnits
 
 BROKEN = {"status": "degraded", "degraded": ["markup"]}
 
 
 def filled(path, *results, language="de", verbatim=False):
-    assignment = Questions(opened(path, None, language), Options(target_lang=language)).assignment
+    assignment = PendingUnits(opened(path, None, language), Options(target_lang=language)).assignment
     assignment.catalogue.verbatim = verbatim
     written = save(path.parent, f"out{path.suffix}", assignment.fill(results))
     return assignment, [unit.text for unit in opened(written).units()]

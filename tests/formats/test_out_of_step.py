@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from syscomb.formats.segments import read_input, read_segments
-from syscomb.options import NO_OPTIONS
+from syscomb.core.options import NO_OPTIONS
+from syscomb.project.segments import read_input, read_segments
 
 _CHANCE = random.Random(1)
 SOURCE = [

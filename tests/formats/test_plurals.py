@@ -1,6 +1,6 @@
 import pytest
 
-from syscomb.formats.plurals import NumberSample, cldr_forms, plan_form
+from syscomb.formats.catalogues.plurals import NumberSample, cldr_forms, plan_form
 
 
 def questions(singular, plural, language):

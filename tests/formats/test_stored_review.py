@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from syscomb import Segment
-from syscomb.tuning.corpus import read_corpus, read_references
+from syscomb.project.tuning_sets import read_corpus, read_references
 
 SHEET = Path(__file__).parents[1] / "golden" / "review-v1.xlsx"
 

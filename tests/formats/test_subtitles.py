@@ -2,7 +2,7 @@ import pytest
 
 from support.catalogues import opened, run, save, translated
 from syscomb import SyscombError
-from syscomb.formats.cues import broken_like
+from syscomb.formats.subtitles.cues import broken_like
 
 
 def cues(*texts, first=1):

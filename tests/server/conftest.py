@@ -4,7 +4,7 @@ import pytest
 
 from support.services import MockService, write_engines
 from support.serving import KINDS, Server, plain_environment, translator_for
-from syscomb.profile import Engine, Profile, save_profile
+from syscomb.core.profile import Engine, Profile, save_profile
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,8 @@ from aiohttp.test_utils import TestClient, TestServer
 from syscomb.server import exchange
 from syscomb.server.access import Access
 from syscomb.server.app import HttpServer
-from syscomb.server.backend import Backend, Patience
-from syscomb.server.catalogue import Catalogue, PoolSettings
+from syscomb.server.backend import Backend, WaitPolicy
+from syscomb.server.profiles import PoolSettings, ServedProfiles
 from syscomb.server.service import Service
 
 
@@ -21,8 +21,8 @@ class Broken(Backend):
 
 def post(**body):
     async def run():
-        catalogue = Catalogue([], {}, PoolSettings((), None, 1), is_gateway=True)
-        server = HttpServer(Service(catalogue, Broken(), Patience()), Access())
+        catalogue = ServedProfiles([], {}, PoolSettings((), None, 1), is_gateway=True)
+        server = HttpServer(Service(catalogue, Broken(), WaitPolicy()), Access())
         async with TestClient(TestServer(server.app)) as client, client.post("/v1/combine", **body) as response:
             return response.status, await response.text(), server.load
 

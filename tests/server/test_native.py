@@ -9,9 +9,9 @@ import pytest
 from support.cluster import wait_until
 from support.serving import OUTPUTS, RIGHT, SOURCE, Server
 from syscomb import Combiner
+from syscomb.core.profile import Profile, load_profile, save_profile
 from syscomb.formats.results import result_fields
-from syscomb.formats.segments import read_segments
-from syscomb.profile import Profile, load_profile, save_profile
+from syscomb.project.segments import read_segments
 
 ENGLISH = {"options": {"target_lang": "en-GB"}}
 BEARER = {"Authorization": "Bearer sesame"}
@@ -49,9 +49,9 @@ def test_translate_takes_a_text_or_a_list(server):
 
 
 @pytest.mark.parametrize("patience", [{"deadline": 1.5}, {"quorum": 2, "deadline": 200}])
-def test_a_deadline_or_a_quorum_leaves_the_slow_engine_out(server, patience):
+def test_a_deadline_or_a_quorum_leaves_the_slow_engine_out(server, wait):
     before = server.metric("syscomb_engine_outputs_total", engine="birch", outcome="missing")
-    result = server.call("/v1/translate", {"text": f"slow birch {len(patience)}", **ENGLISH, **patience}).body
+    result = server.call("/v1/translate", {"text": f"slow birch {len(wait)}", **ENGLISH, **wait}).body
     assert (result["engines"], result["missing"]) == (["alder", "cedar"], ["birch"])
     assert result["set_aside"] == {"birch": "no_answer"}
     assert server.metric("syscomb_engine_outputs_total", engine="birch", outcome="missing") == before + 1

@@ -13,9 +13,9 @@ from syscomb.connectors.engines_file import open_engines
 from syscomb.server import running
 from syscomb.server.access import Access
 from syscomb.server.app import HttpServer
-from syscomb.server.backend import Patience
-from syscomb.server.catalogue import Catalogue, PoolSettings
+from syscomb.server.backend import WaitPolicy
 from syscomb.server.embedded import Embedded
+from syscomb.server.profiles import PoolSettings, ServedProfiles
 from syscomb.server.service import Service
 
 BODY = {"text": "tide", "deadline": 200, "options": {"target_lang": "de"}}
@@ -42,8 +42,8 @@ def test_a_request_that_outlasts_the_drain_goes_ahead_with_what_it_has(monkeypat
         await asyncio.sleep(200)
 
     async def run(port):
-        catalogue = Catalogue([], open_engines({"quick": quick, "stuck": stuck}), PoolSettings((), None, 1), False)
-        service = Service(catalogue, Embedded(catalogue, None), Patience())
+        catalogue = ServedProfiles([], open_engines({"quick": quick, "stuck": stuck}), PoolSettings((), None, 1), False)
+        service = Service(catalogue, Embedded(catalogue, None), WaitPolicy())
         serving = asyncio.create_task(running.run_server(HttpServer(service, Access()), service, "127.0.0.1", port))
         await asyncio.to_thread(wait_until, lambda: http_get(port, "/readyz")[0], "the server")
         async with aiohttp.request("POST", f"http://127.0.0.1:{port}/v1/translate", json=BODY) as response:

@@ -12,7 +12,7 @@ from syscomb.cli import commands
 from syscomb.cli.app import app
 from syscomb.formats.contract import Languages
 from syscomb.formats.known import format_of, open_catalogue
-from syscomb.formats.questions import Questions
+from syscomb.project.pending_units import PendingUnits
 
 FAULT = Fault("number", (0, 0), "7 is lacking")
 
@@ -48,7 +48,7 @@ def russian(text):
 
 def translated(path, language="de", engine=shout, marked=lambda source: False, source_lang=None):
     """The file's bytes, as one engine translates it."""
-    questions = Questions(opened(path, source_lang, language), Options(target_lang=language))
+    questions = PendingUnits(opened(path, source_lang, language), Options(target_lang=language))
     results = []
     for number, segment in enumerate(questions.assignment.segments):
         text = questions.restored(number, {"a": engine(questions.asked(number))})["a"]

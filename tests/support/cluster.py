@@ -14,8 +14,8 @@ from pathlib import Path
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from syscomb.stream.kafka.broker import Broker
-from syscomb.stream.kafka.topics import create_topics
+from syscomb.kafka.transport.broker import Broker
+from syscomb.kafka.transport.topics import create_topics
 
 ROOT = Path(__file__).parents[2]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from syscomb import Options, Segment
 from syscomb.combiner.analysis import Analyser
-from syscomb.profile import Engine, Profile
+from syscomb.core.profile import Engine, Profile
 
 SEEDS = range(25)
 ENGINES = {

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from support.traffic import ENGINES, made_up_outputs
-from syscomb.case.training import train_case_model
-from syscomb.lm.estimator import LmSettings, train_lm
-from syscomb.models import describe_file, lm_files
-from syscomb.profile import Engine, LanguageModel, Profile, save_profile
+from syscomb.core.profile import Engine, LanguageModel, Profile, save_profile
+from syscomb.models.case.training import train_case_model
+from syscomb.models.lm.estimator import LmSettings, train_lm
+from syscomb.models.loading import describe_file, lm_files
 from syscomb.text.tokens import lm_sentences
 
 

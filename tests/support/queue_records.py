@@ -2,8 +2,8 @@
 
 import msgpack
 
-from syscomb.stream.kafka import topics
-from syscomb.stream.kafka.stage import KafkaRecord
+from syscomb.kafka.transport import topics
+from syscomb.kafka.transport.stage import KafkaRecord
 
 _NAMES = [name for constant, name in vars(topics).items() if constant.isupper() and isinstance(name, str)]
 TOPICS = {name: topics.Topic(name, 1, 2**20) for name in _NAMES}

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 from aiohttp import web
 
-from syscomb.connectors.threads import BackgroundLoop
+from syscomb.core.threads import BackgroundLoop
 
 KEY = "sk-not-a-real-key-0123456789"
 KINDS = "openai", "deepl", "google", "azure", "libretranslate"

@@ -2,7 +2,7 @@
 
 import random
 
-from syscomb.engines.source.parses import ROOT, Parse, Sentence, format_conllu
+from syscomb.smt.source.parses import ROOT, Parse, Sentence, format_conllu
 
 PEOPLE = {"老师": "teachers", "医生": "doctors", "农民": "farmers", "学生": "students", "工人": "workers"}
 VERBS = {"买": "buy", "卖": "sell", "喜欢": "like", "寻找": "seek", "画": "paint"}

@@ -8,9 +8,9 @@ from collections import defaultdict
 import msgpack
 
 from support.cluster import wait_until
-from syscomb.stream.kafka.reader import Reader
-from syscomb.stream.kafka.topics import describe_topics
-from syscomb.stream.wire.messages import now_ms
+from syscomb.kafka.transport.reader import Reader
+from syscomb.kafka.transport.topics import describe_topics
+from syscomb.kafka.wire.messages import now_ms
 
 ENGINES = "east", "north", "west"
 

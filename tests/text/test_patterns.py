@@ -3,7 +3,7 @@
 import pytest
 
 from syscomb import Options, SyscombError
-from syscomb.text.pattern_size import written_out_length
+from syscomb.core.pattern_size import written_out_length
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ import pytest
 from support.core_data import noisy_corpus, run_syscomb, write_corpus
 from support.estimators import MockEstimator, guessing, install, quality
 from syscomb import Combiner, Hypothesis, Options, Segment, SyscombError
-from syscomb.lm.estimator import LmSettings, train_lm
-from syscomb.models import describe_file, open_for_tuning, open_models
-from syscomb.profile import LanguageModel, Profile, load_profile
+from syscomb.core.profile import LanguageModel, Profile, load_profile
+from syscomb.models.lm.estimator import LmSettings, train_lm
+from syscomb.models.loading import describe_file, open_for_tuning, open_models
 from syscomb.text.tokens import lm_sentences
 from syscomb.tuning.by_scorer import tune_by_scorers
 from syscomb.tuning.fitting import Recipe

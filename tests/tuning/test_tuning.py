@@ -7,17 +7,17 @@ from sacrebleu.metrics import BLEU, CHRF
 from support.core_data import noisy_corpus
 from syscomb import Combiner, Hypothesis, Segment
 from syscomb.combiner.analysis import Analyser
-from syscomb.evaluate.audit import audit_engines
-from syscomb.evaluate.measures import by_references
-from syscomb.lm.estimator import LmSettings, train_lm
-from syscomb.models import describe_file, open_models
-from syscomb.profile import LanguageModel, Profile
+from syscomb.core.profile import LanguageModel, Profile
+from syscomb.models.lm.estimator import LmSettings, train_lm
+from syscomb.models.loading import describe_file, open_models
 from syscomb.text.tokens import lm_sentences
 from syscomb.tuning import metrics, weight_search
+from syscomb.tuning.audit import audit_engines
 from syscomb.tuning.calibration import _Problem
 from syscomb.tuning.examples import collect_examples
 from syscomb.tuning.fitting import Fitter, Recipe
 from syscomb.tuning.lm_check import vocabulary_warnings
+from syscomb.tuning.measures import by_references
 from syscomb.tuning.nbest import NBestLists
 from syscomb.tuning.powell import line_search, powell
 from syscomb.tuning.reference_free import tune_without_references

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from support.core_data import noisy_corpus
-from syscomb.profile import Profile
+from syscomb.core.profile import Profile
 from syscomb.tuning import on_scores, tuner
 from syscomb.tuning.folds import FOLDS, document_numbers
 from syscomb.tuning.ratings import Ratings

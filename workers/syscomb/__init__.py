@@ -6,14 +6,14 @@ The names in `__all__` are the public API. Every submodule is private and may ch
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from syscomb.errors import SyscombError
-from syscomb.options import Options
-from syscomb.records import Fault, Hypothesis, Result, Segment, Word
+from syscomb.core.errors import SyscombError
+from syscomb.core.options import Options
+from syscomb.core.records import Fault, Hypothesis, Result, Segment, Word
 
 if TYPE_CHECKING:
-    from syscomb.api import Combiner, combine
-    from syscomb.stream.client.live import Client
-    from syscomb.translator import Translator
+    from syscomb.kafka.client.live import Client
+    from syscomb.pipeline.combiner import Combiner, combine
+    from syscomb.pipeline.translator import Translator
 
 __all__ = [
     "Client",
@@ -31,10 +31,10 @@ __all__ = [
 
 # Loaded on first use, so that `syscomb --help` imports neither numba nor Kafka.
 _LAZY = {
-    "Client": "syscomb.stream.client.live",
-    "Combiner": "syscomb.api",
-    "Translator": "syscomb.translator",
-    "combine": "syscomb.api",
+    "Client": "syscomb.kafka.client.live",
+    "Combiner": "syscomb.pipeline.combiner",
+    "Translator": "syscomb.pipeline.translator",
+    "combine": "syscomb.pipeline.combiner",
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from syscomb.checks.contract import COSMETIC, Check, Finding, Surveys
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
+from syscomb.checks.stats import signs
 from syscomb.jit import Array
 
 _ACCELERATOR = re.compile(r"(?<![&\u3000-\u9fff])&(?=[^\W_])")

@@ -8,8 +8,8 @@ import regex
 
 from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
-from syscomb.checks.survey.record import OPENING_BRACKETS
+from syscomb.checks.stats import signs
+from syscomb.checks.stats.record import OPENING_BRACKETS
 from syscomb.jit import Array
 
 _OPENING = re.escape("".join(map(chr, OPENING_BRACKETS)))

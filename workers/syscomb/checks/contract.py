@@ -6,14 +6,14 @@ from enum import IntEnum
 from typing import ClassVar, NamedTuple
 
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey.record import Survey
+from syscomb.checks.stats.record import TextStats
+from syscomb.core.records import Fault
 from syscomb.jit import Array
 from syscomb.jit.tables import Table
-from syscomb.records import Fault
 
 _LONGEST_QUOTE = 40
 
-Surveys = Table[Survey]
+Surveys = Table[TextStats]
 
 
 class Strength(IntEnum):

@@ -6,7 +6,7 @@ from html.entities import name2codepoint
 
 from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
+from syscomb.checks.stats import signs
 from syscomb.jit import Array
 from syscomb.text.protected import LITERAL
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from syscomb.checks.contract import COSMETIC, Check, Finding, Surveys
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
+from syscomb.checks.stats import signs
 from syscomb.jit import Array
 
 _MARK = re.compile("[\u061c\u200f\u202b\u202e\u2067]")  # those for right-to-left text

@@ -7,7 +7,7 @@ import regex
 
 from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
+from syscomb.checks.stats import signs
 from syscomb.jit import Array
 
 _LONGEST = 1000  # characters

@@ -6,7 +6,7 @@ import regex
 
 from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
+from syscomb.checks.stats import signs
 from syscomb.jit import Array
 
 _PICTURE = r"(?:\p{Emoji_Presentation}|(?![©®™])\p{Extended_Pictographic}(?=\ufe0f)|[❤♥☺☹✌☀])\ufe0f?\p{Emoji_Modifier}?"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
+from syscomb.checks.stats import signs
 from syscomb.jit import Array
 from syscomb.text.format_strings import DIRECTIVE, QT_ARGUMENT, Arguments
 from syscomb.text.protected import PLACEHOLDER

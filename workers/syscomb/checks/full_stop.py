@@ -5,7 +5,7 @@ from typing import Any
 
 from syscomb.checks.contract import LIKELY, Check, Finding, Surveys
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
+from syscomb.checks.stats import signs
 from syscomb.jit import Array
 
 _STOP, _IDEOGRAPHIC_STOP, _DANDA = map(ord, ".。।")

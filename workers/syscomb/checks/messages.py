@@ -7,7 +7,7 @@ import regex
 from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Strength, Surveys, quoted
 from syscomb.checks.passage import Passage, Piece, Side
 from syscomb.checks.reading.message_syntax import Block, Branch, read_block
-from syscomb.checks.survey import signs
+from syscomb.checks.stats import signs
 from syscomb.jit import Array
 from syscomb.text.languages import cldr
 from syscomb.text.protected import PLACEHOLDER, find_spans

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.reading.digits import Number, numbers
-from syscomb.checks.survey.record import MINUS_SIGNS
-from syscomb.checks.survey.units import unit_names
+from syscomb.checks.stats.record import MINUS_SIGNS
+from syscomb.checks.stats.units import unit_names
 from syscomb.jit import Array
 
 # After a number, a hyphen makes a range, and at the start of a line, a list.

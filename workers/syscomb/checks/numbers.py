@@ -8,8 +8,8 @@ from syscomb.checks.reading.conversions import converts, converts_by_name, has_l
 from syscomb.checks.reading.digits import Number, Value, numbers
 from syscomb.checks.reading.number_words import spelled_values
 from syscomb.checks.reading.times import is_known_time, is_known_year
-from syscomb.checks.survey.amounts import PRECISE
-from syscomb.checks.survey.units import MONEY
+from syscomb.checks.stats.amounts import PRECISE
+from syscomb.checks.stats.units import MONEY
 from syscomb.jit import Array
 
 _MOST = 12  # unexplained numbers that are compared with one another

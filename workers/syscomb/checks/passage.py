@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import regex
 
-from syscomb.bits import find_cell
-from syscomb.checks.survey.record import Surveyed
-from syscomb.checks.survey.signs import NOT_LATIN, SCRIPT_BITS
-from syscomb.checks.survey.words import ANY_LANGUAGE, vocabulary
+from syscomb.checks.stats.record import BatchStats
+from syscomb.checks.stats.signs import NOT_LATIN, SCRIPT_BITS
+from syscomb.checks.stats.words import ANY_LANGUAGE, vocabulary
+from syscomb.jit.bits import find_cell
 from syscomb.text.languages import Language, all_languages, cldr, language
 from syscomb.text.scanner import CAPITAL, NUMBER, PROTECTED, WORD, Scanned
 
@@ -65,7 +65,7 @@ class Piece(NamedTuple):
 
 
 class Passage:
-    def __init__(self, string: str, side: Side, index: int, scanned: Scanned, surveyed: Surveyed) -> None:
+    def __init__(self, string: str, side: Side, index: int, scanned: Scanned, surveyed: BatchStats) -> None:
         self.string, self.side, self.given = string, side, index >= 0
         self.survey = surveyed.surveys[index]
         self._index, self._scanned, self._amounts = index, scanned, surveyed.amounts

@@ -8,7 +8,7 @@ import regex
 
 from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Piece, Side
-from syscomb.checks.survey.words import frequent_words
+from syscomb.checks.stats.words import frequent_words
 from syscomb.jit import Array
 from syscomb.text.protected import CLOSING_TAG, OPENING_TAG, PLACEHOLDER
 

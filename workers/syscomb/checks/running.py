@@ -9,8 +9,8 @@ import numpy as np
 from syscomb.checks.contract import Finding
 from syscomb.checks.listing import CHECKS
 from syscomb.checks.passage import Passage, side
-from syscomb.checks.survey.batch import survey_texts
-from syscomb.checks.survey.words import language_bit
+from syscomb.checks.stats.batch import survey_texts
+from syscomb.checks.stats.words import language_bit
 from syscomb.jit import Array
 from syscomb.text.scanner import Scanned, scan
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
+from syscomb.checks.stats import signs
 from syscomb.jit import Array
 from syscomb.text.languages import script_variant
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from syscomb.checks.contract import CERTAIN, COSMETIC, LIKELY, Check, Finding, Strength, Surveys, quoted
 from syscomb.checks.passage import Passage, Piece, Side, languages_with
-from syscomb.checks.survey.words import language_bit
+from syscomb.checks.stats.words import language_bit
 from syscomb.jit import Array
 from syscomb.text.scanner import UNSPACED
 

@@ -6,7 +6,7 @@ import regex
 
 from syscomb.checks.contract import LIKELY, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Piece, Side
-from syscomb.checks.survey.record import SHORTEST_LEFTOVER
+from syscomb.checks.stats.record import SHORTEST_LEFTOVER
 from syscomb.jit import Array
 
 _LATIN_WORD = regex.compile(r"\p{Latin}+")

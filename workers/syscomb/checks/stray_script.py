@@ -10,8 +10,8 @@ import regex
 
 from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
-from syscomb.checks.survey.signs import EAST_ASIAN, LATIN, NOT_LATIN, SCRIPT_BITS, script_pattern
+from syscomb.checks.stats import signs
+from syscomb.checks.stats.signs import EAST_ASIAN, LATIN, NOT_LATIN, SCRIPT_BITS, script_pattern
 from syscomb.jit import Array
 
 _STROKES = "丨丶丿"  # Han characters that serve as punctuation

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.reading.digits import numbers
-from syscomb.checks.survey.units import unit_names
+from syscomb.checks.stats.units import unit_names
 from syscomb.jit import Array
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys
 from syscomb.checks.passage import Passage, Side
+from syscomb.core.quote_marks import QUOTE_STYLES
 from syscomb.jit import Array
-from syscomb.text.quote_marks import QUOTE_STYLES
 
 _QUOTES = (*QUOTE_STYLES, "『』", "''", "‘’", "‚‘")
 _QUOTATION_MARK = re.compile(r"""["“”„«»‹›「」『』《》〈〉＂]|&quot;|(?<!\w)['‘‚`]|\A\s*[-–—]""")

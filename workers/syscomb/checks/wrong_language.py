@@ -8,8 +8,8 @@ import regex
 
 from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys
 from syscomb.checks.passage import Passage, Side
-from syscomb.checks.survey import signs
-from syscomb.checks.survey.signs import HAN, NOT_LATIN
+from syscomb.checks.stats import signs
+from syscomb.checks.stats.signs import HAN, NOT_LATIN
 from syscomb.jit import Array
 from syscomb.text.languages.scripts import encodable
 

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
 
 _NEEDED_KIB = 700_000  # to compile the kernels; running them takes about 450,000
 _M_ARENA_MAX = -8  # of glibc's mallopt

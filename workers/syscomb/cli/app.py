@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from syscomb.cli.console import show_warnings
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
 
 
 class _Command(TyperCommand):

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from syscomb.records import Segment, first_text
-from syscomb.text.display import printable
+from syscomb.core.display import printable
+from syscomb.core.records import Segment, first_text
 
 
 def note(message: str) -> None:

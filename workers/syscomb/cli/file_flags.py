@@ -6,9 +6,9 @@ from pathlib import Path
 
 from syscomb.cli import options
 from syscomb.cli.console import note
-from syscomb.formats.segments import OpenedInput, name_engines, read_input
-from syscomb.options import Options
+from syscomb.core.options import Options
 from syscomb.project.destination import Destination
+from syscomb.project.segments import OpenedInput, name_engines, read_input
 from syscomb.project.translation import annotated
 
 
@@ -34,8 +34,8 @@ class InputFlags:
     glossary: options.GlossaryPath = None
     documents: options.DocumentsPath = None
 
-    def read(self, hyps: Sequence[str], wishes: Options, *, every_unit: bool = False) -> OpenedInput:
-        given = read_input(hyps, self.source, wishes, self.input_format, every_unit=every_unit)
+    def read(self, hyps: Sequence[str], request_options: Options, *, every_unit: bool = False) -> OpenedInput:
+        given = read_input(hyps, self.source, request_options, self.input_format, every_unit=every_unit)
         if given.columns:
             note(f"syscomb: the engines are the columns {', '.join(given.columns)}")
         return given._replace(segments=annotated(given.segments, self.glossary, self.documents))

@@ -9,9 +9,9 @@ from importlib import import_module
 from syscomb.cli import commands
 from syscomb.cli.address_space import fit_address_space
 from syscomb.cli.app import app
-from syscomb.errors import SyscombError
-from syscomb.signals import stop_signals, stop_with_parent
-from syscomb.text.display import printable
+from syscomb.core.display import printable
+from syscomb.core.errors import SyscombError
+from syscomb.core.signals import stop_signals, stop_with_parent
 
 
 def main() -> None:

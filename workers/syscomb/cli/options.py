@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from syscomb.core.options import OPTION_SPECS, Preset
 from syscomb.formats.known import NAMES
 from syscomb.formats.results import Format
-from syscomb.options import OPTION_SPECS, Preset
 
 Hypotheses = Annotated[
     list[str],

@@ -2,8 +2,8 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
-from syscomb.scorers.pool.protocol import FAILED, LACKING, OK, REFUSED
-from syscomb.scorers.pool.server import Observer, Pool
+from syscomb.models.pool.protocol import FAILED, LACKING, OK, REFUSED
+from syscomb.models.pool.server import Observer, Pool
 
 _PREFIX = "syscomb_lm_pool_"
 _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0)

@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from syscomb.cli.options import SCORER_HELP
-from syscomb.text.display import printable
+from syscomb.core.display import printable
 
 if TYPE_CHECKING:
-    from syscomb.stream.kafka.broker import Broker
-    from syscomb.stream.kafka.stage import Stage
+    from syscomb.kafka.transport.broker import Broker
+    from syscomb.kafka.transport.stage import Stage
 
 _KAFKA, _RUNNING, _STAGES = "Kafka", "Running", "Stages"
 
 
-def _setting(name: str, summary: str, panel: str, **limits: Any) -> Any:
-    return typer.Option(envvar=f"SYSCOMB_{name}", help=summary, rich_help_panel=panel, **limits)
+def _setting(name: str, summary: str, fan_out: str, **limits: Any) -> Any:
+    return typer.Option(envvar=f"SYSCOMB_{name}", help=summary, rich_help_panel=fan_out, **limits)
 
 
 def broker_options(
@@ -59,7 +59,7 @@ def broker_options(
 ) -> "Broker":
     """Passwords have no flag, since anyone on the machine can list a process's arguments."""
     given = dict(locals())
-    from syscomb.stream.kafka.broker import Broker
+    from syscomb.kafka.transport.broker import Broker
 
     # kafka-python's log can quote records, and whatever matters in it also arrives as an exception.
     logging.getLogger("kafka").propagate = False
@@ -88,8 +88,8 @@ class RunOptions:
     ] = 0
 
     def serve(self, broker: "Broker", stages: "list[Stage]", every_second: Callable[[], None] = lambda: None) -> None:
-        from syscomb.stream.kafka.session import GroupSettings
-        from syscomb.stream.worker import run_worker
+        from syscomb.kafka.transport.session import GroupSettings
+        from syscomb.kafka.worker import run_worker
 
         settings = GroupSettings(self.exactly_once, self.session_timeout)
         run_worker(broker, stages, settings, (self.metrics_host, self.metrics_port), every_second)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 from typer import Option
 
-from syscomb.options import OPTION_SPECS, OPTION_TYPES, Options, as_options
+from syscomb.core.options import OPTION_SPECS, OPTION_TYPES, Options, as_options
 
 
 def _flag(name: str) -> Parameter:

@@ -6,16 +6,16 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from syscomb.cli.console import note, print_table, progress_bar
-from syscomb.connectors.asker import Asker
-from syscomb.connectors.panel import Heard
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
+from syscomb.core.profile import Profile
+from syscomb.core.records import Result, Segment
 from syscomb.pipeline.asking import ask_with_shields
-from syscomb.profile import Profile
-from syscomb.records import Result, Segment
-from syscomb.translator import LateCombiner
+from syscomb.pipeline.engine_client import EngineClient
+from syscomb.pipeline.fan_out import EngineOutputs
+from syscomb.pipeline.translator import LateCombiner
 
 if TYPE_CHECKING:
-    from syscomb.stream.kafka.broker import Broker
+    from syscomb.kafka.transport.broker import Broker
 
 Report = Callable[[str, float, float | None], None]
 Combine = Callable[[Iterator[Segment]], Iterator[Result]]
@@ -33,7 +33,7 @@ def combining_here(profile: Profile, **settings: Any) -> Iterator[Combine]:
 def combining_as_job(
     profile: Profile, broker: "Broker", adapt_length: bool | None, timeout: float
 ) -> Iterator[Combine]:
-    from syscomb.stream.client.jobs import Job
+    from syscomb.kafka.client.jobs import Job
 
     def combine(segments: Iterator[Segment]) -> Iterator[Result]:
         job.send(segments, profile.hash, profile.adapts(adapt_length), lambda *progress: None)
@@ -46,15 +46,15 @@ def combining_as_job(
 class TranslationRun:
     """Leaving it prints each engine's figures, and fails if a segment got no translation, or an engine gave none."""
 
-    def __init__(self, asker: Asker) -> None:
-        self._asker = asker
+    def __init__(self, client: EngineClient) -> None:
+        self._client = client
         self._translated = self._unanswered = 0
         self._first_unanswered: str | None = None
 
     def ask(self, segments: Iterable[Segment], total: int | None = None) -> Iterator[Segment]:
         """The same segments, with the engines' outputs."""
         with progress_bar() as report:
-            yield from self._outputs(ask_with_shields(self._asker, segments), report, total)
+            yield from self._outputs(ask_with_shields(self._client, segments), report, total)
 
     def __enter__(self) -> "TranslationRun":
         return self
@@ -66,18 +66,18 @@ class TranslationRun:
                 f"{self._unanswered} segment(s), first {self._first_unanswered}, were left empty, since no engine "
                 "translated them; mend the causes above and run it again, which asks only for what is lacking"
             )
-        if not kind and (failed := [name for name, usage in self._asker.usage.items() if usage.failed]):
+        if not kind and (failed := [name for name, usage in self._client.usage.items() if usage.failed]):
             raise SyscombError(
                 f"the results lack {', '.join(failed)}, which failed for the whole run; "
                 "mend the causes above, or take that out of the engines file"
             )
 
-    def _outputs(self, answers: Iterator[Heard], report: Report, total: int | None) -> Iterator[Segment]:
+    def _outputs(self, answers: Iterator[EngineOutputs], report: Report, total: int | None) -> Iterator[Segment]:
         done = threading.Event()
 
         def show_progress() -> None:
             while not done.wait(_PROGRESS_SECONDS):
-                report("Translating", self._asker.answered, total)
+                report("Translating", self._client.answered, total)
 
         threading.Thread(target=show_progress, daemon=True).start()
         try:
@@ -94,7 +94,7 @@ class TranslationRun:
             raise SyscombError("no engine translated anything; mend the causes above")
 
     def _print_usage(self) -> None:
-        used = {name: each for name, each in self._asker.usage.items() if each.calls or each.cached}
+        used = {name: each for name, each in self._client.usage.items() if each.calls or each.cached}
         rows: list[Sequence[str]] = [
             [
                 name,

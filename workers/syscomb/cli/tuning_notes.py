@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from syscomb.cli.console import note
 
 if TYPE_CHECKING:
-    from syscomb.profile import Profile
+    from syscomb.core.profile import Profile
     from syscomb.tuning.scorer_weights import ScorerTrial
     from syscomb.tuning.tuner import Gain
 

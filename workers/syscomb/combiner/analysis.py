@@ -9,24 +9,24 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.combiner.batch import Batch, Flattener
-from syscomb.combiner.election import elect_authors
 from syscomb.combiner.features import NAMES
 from syscomb.combiner.features.agreement import expect_matches
 from syscomb.combiner.features.scoring import Scoring
 from syscomb.combiner.features.values import path_features
 from syscomb.combiner.findings import Findings, check_hypotheses
 from syscomb.combiner.network.alignment import AlignmentPlan, align_rows
-from syscomb.combiner.network.authors import choose_authors
 from syscomb.combiner.network.backbone import rank_rows
 from syscomb.combiner.network.confusion import Network, build_network
+from syscomb.combiner.network.eligibility import choose_authors
 from syscomb.combiner.network.emissions import NO_SIMILARITIES
+from syscomb.combiner.network.hypotheses import arrange_rows
 from syscomb.combiner.network.lexicon import load_lexicon
 from syscomb.combiner.network.ngrams import Ngrams, count_ngrams
-from syscomb.combiner.network.rows import arrange_rows
 from syscomb.combiner.network.screening import screen_rows
+from syscomb.combiner.network.screening_codes import HEARD
 from syscomb.combiner.network.tables import ORDERS, SELECT, WORD_MODE, Rows, Segments
-from syscomb.combiner.network.verdicts import HEARD
 from syscomb.combiner.network.weights import set_priors, share_weight
+from syscomb.combiner.pruning import elect_authors
 from syscomb.combiner.render.spelling import Speller, weigh_spellers
 from syscomb.combiner.render.writing import write_paths
 from syscomb.combiner.rules.splices import find_splices
@@ -34,7 +34,7 @@ from syscomb.combiner.rules.switches import RulesInForce, all_rules_but
 from syscomb.combiner.rules.vote.ballot import new_booth
 from syscomb.combiner.search.fluency import Guide, NgramScores
 from syscomb.combiner.search.found import Found
-from syscomb.combiner.search.judging import Judges
+from syscomb.combiner.search.path_constraints import PathConstraints
 from syscomb.combiner.search.paths import SearchPlan, search_paths
 from syscomb.combiner.selection import merit_terms
 from syscomb.combiner.view import BatchView
@@ -44,12 +44,12 @@ from syscomb.combiner.words.pooling import part_cases, pool_spellings
 from syscomb.combiner.words.rivals import find_rivals
 from syscomb.combiner.words.styles import vote_on_styles
 from syscomb.combiner.words.table import build_word_table
+from syscomb.core.options import Preset
+from syscomb.core.profile import Engine, Profile, Selection, Weights
+from syscomb.core.records import Candidate, Segment
 from syscomb.jit import Array
 from syscomb.jit.tables import Table
-from syscomb.models import checked_path
-from syscomb.options import Preset
-from syscomb.profile import Engine, Profile, Selection, Weights
-from syscomb.records import Path, Segment
+from syscomb.models.loading import checked_path
 from syscomb.text import characters
 from syscomb.text.nesting import Shape, trace_nesting
 from syscomb.text.scanner import Scanned, scan
@@ -96,7 +96,7 @@ class Counted:
 class Aligned(Counted):
     network: Network
     view: BatchView
-    judges: Judges
+    judges: PathConstraints
     expected: Array  # [tokens, ORDERS]
     speller: Speller
 
@@ -167,7 +167,7 @@ class Analyser:
             **vars(counted),
             network=network,
             view=view,
-            judges=Judges(find_splices(view, self._rules.splice_rules), self._rules.guard_rules, booth),
+            judges=PathConstraints(find_splices(view, self._rules.splice_rules), self._rules.guard_rules, booth),
             expected=expect_matches(view, counted.bias, self._curve, effort.orders),
             speller=Speller(scanned.codes, counted.shapes, weigh_spellers(view), self._quote_preference),
         )
@@ -184,7 +184,7 @@ class Analyser:
         """[paths, weights]"""
         return path_features(aligned.view, found, aligned.expected, len(self.weights))
 
-    def write(self, aligned: Aligned, found: Found) -> list[Path]:
+    def write(self, aligned: Aligned, found: Found) -> list[Candidate]:
         return write_paths(aligned.view, found, aligned.speller, aligned.expected)
 
 

@@ -22,13 +22,13 @@ from syscomb.combiner.network.tables import (
     SegmentState,
 )
 from syscomb.combiner.words.table import language_mask
-from syscomb.errors import SyscombError
-from syscomb.inputs import check_size, parse_output
+from syscomb.core.errors import SyscombError
+from syscomb.core.inputs import check_size, parse_output
+from syscomb.core.limits import MAX_ENGINES, MAX_NBEST, MAX_PATTERN_WORK, MAX_SEGMENT_BYTES
+from syscomb.core.options import NO_OPTIONS, Mode
+from syscomb.core.profile import Profile
+from syscomb.core.records import Hypothesis, Output, Segment
 from syscomb.jit.tables import table_from, zeroed_table
-from syscomb.limits import MAX_ENGINES, MAX_NBEST, MAX_PATTERN_WORK, MAX_SEGMENT_BYTES
-from syscomb.options import NO_OPTIONS, Mode
-from syscomb.profile import Profile
-from syscomb.records import Hypothesis, Output, Segment
 from syscomb.text.patterns import Patterns
 
 MODES: tuple[Mode, ...] = ("select", "sentence", "word")

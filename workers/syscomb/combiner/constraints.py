@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from syscomb.inputs import texts_of
-from syscomb.options import Options
-from syscomb.records import Fault, Segment
+from syscomb.core.inputs import texts_of
+from syscomb.core.options import Options
+from syscomb.core.records import Fault, Segment
 from syscomb.text.inflection import has_term, search_work
 from syscomb.text.terms import term_set
 

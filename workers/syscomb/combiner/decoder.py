@@ -9,21 +9,21 @@ import numpy as np
 from syscomb.combiner.analysis import EFFORTS, Aligned, Analyser
 from syscomb.combiner.batch import MODES
 from syscomb.combiner.constraints import glossary_faults, unmet
-from syscomb.combiner.contests import hold_contests
 from syscomb.combiner.findings import mark_faults, reasons_set_aside
 from syscomb.combiner.network.tables import BROKEN_MARKUP, NO_OUTPUT, TOO_LARGE
-from syscomb.combiner.passes import add_memberships, decode_with_terms
+from syscomb.combiner.passes import add_document_contexts, decode_with_terms
 from syscomb.combiner.render.case_votes import CaseVoter
 from syscomb.combiner.render.summary import summarise
+from syscomb.combiner.reranking import rerank
 from syscomb.combiner.rescoring import keep_winners, ngram_scores, rescore
 from syscomb.combiner.search.fluency import NgramScores
 from syscomb.combiner.search.found import Found
 from syscomb.combiner.search.paths import SearchPlan
-from syscomb.errors import LmUnavailableError
-from syscomb.options import Preset
-from syscomb.profile import Profile
-from syscomb.records import Candidates, Path, Segment
-from syscomb.scorers.contract import Scorer
+from syscomb.core.errors import LmUnavailableError
+from syscomb.core.options import Preset
+from syscomb.core.profile import Profile
+from syscomb.core.records import Candidate, Candidates, Segment
+from syscomb.models.scorers.contract import Scorer
 from syscomb.text.tokens import tokenize
 
 LM_ALTERNATIVES = 24  # near misses that language models, scorers and documents get to choose from
@@ -68,7 +68,7 @@ class Decoder:
         def unrated(fluency: NgramScores | None) -> list[Candidates]:
             decoded = decode_with_terms(segments, partial(search, fluency=fluency))
             if documents:
-                add_memberships(segments, decoded, partial(self._search, all_lengths=True, near_misses=True))
+                add_document_contexts(segments, decoded, partial(self._search, all_lengths=True, near_misses=True))
             return decoded
 
         if not self._scorer:
@@ -85,7 +85,7 @@ class Decoder:
                 decoded = unrated(None)
             for candidates in decoded:
                 candidates.degraded = (*candidates.degraded, "lm")
-        hold_contests(self._profile, segments, decoded, self._scorer, live)
+        rerank(self._profile, segments, decoded, self._scorer, live)
         return decoded
 
     def _search(
@@ -188,11 +188,11 @@ def _split_engines(names: tuple[str, ...], used: int) -> tuple[tuple[str, ...], 
     )
 
 
-def _blank(segment: Segment) -> Path:
+def _blank(segment: Segment) -> Candidate:
     """Identical inputs come back as they are, even if they hold no token."""
     first, *others = segment.outputs.values() or [""]
     same = isinstance(first, str) and not tokenize([first])[0] and all(other == first for other in others)
-    return Path(str(first) if same else "", 0.0, 0, 1.0, b"")
+    return Candidate(str(first) if same else "", 0.0, 0, 1.0, b"")
 
 
 def _keep_suitable(candidates: Candidates, segment: Segment) -> None:

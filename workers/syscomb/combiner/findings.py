@@ -6,9 +6,9 @@ import numpy as np
 
 from syscomb.checks import CERTAIN, COSMETIC, LIKELY, Finding, check_batch
 from syscomb.combiner.batch import Batch
+from syscomb.combiner.network.screening_codes import FAILED_CHECK, VERDICTS
 from syscomb.combiner.network.tables import Rows
-from syscomb.combiner.network.verdicts import FAILED_CHECK, VERDICTS
-from syscomb.records import Candidates
+from syscomb.core.records import Candidates
 from syscomb.text.scanner import Scanned, scan
 
 Findings = Mapping[int, Sequence[Finding]]  # by index of the text

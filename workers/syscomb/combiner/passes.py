@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from syscomb.combiner.constraints import glossary_faults, is_glossary_too_costly, lacking_terms
-from syscomb.combiner.membership import describe_membership
-from syscomb.combiner.outsiders import as_offer, outsiders
-from syscomb.inputs import texts_of
-from syscomb.limits import MAX_ENGINES
-from syscomb.options import Options, as_options
-from syscomb.records import Candidates, Segment
+from syscomb.combiner.document_context import describe_membership
+from syscomb.combiner.style_variants import as_offer, outsiders
+from syscomb.core.inputs import texts_of
+from syscomb.core.limits import MAX_ENGINES
+from syscomb.core.options import Options, as_options
+from syscomb.core.records import Candidates, Segment
 
 Decode = Callable[[Sequence[Segment]], list[Candidates]]
 
@@ -49,7 +49,7 @@ def _settle_terms(candidates: Candidates, segment: Segment) -> bool:
     return True
 
 
-def add_memberships(segments: Sequence[Segment], decoded: Sequence[Candidates], decode_widely: Decode) -> None:
+def add_document_contexts(segments: Sequence[Segment], decoded: Sequence[Candidates], decode_widely: Decode) -> None:
     """The wider search stands apart, so that a segment that nothing changes has the text that it has alone."""
     members = [pair for pair in zip(segments, decoded, strict=True) if pair[0].options.document and pair[1].paths]
     apart = [outsiders(*pair) for pair in members]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from syscomb.combiner.search.fluency import NgramScores
-from syscomb.limits import MAX_LENGTH_OFFSET
-from syscomb.profile import LanguageModel
-from syscomb.records import Candidates, Path
-from syscomb.scorers.contract import Scorer
+from syscomb.core.limits import MAX_LENGTH_OFFSET
+from syscomb.core.profile import LanguageModel
+from syscomb.core.records import Candidate, Candidates
+from syscomb.models.scorers.contract import Scorer
 from syscomb.text.tokens import lm_sentences
 
 
@@ -29,7 +29,7 @@ def keep_winners(decoded: Sequence[Candidates]) -> None:
     """Of the near misses, keep the best path of each length that can still win."""
     for candidates in decoded:
         best = candidates.paths[0]
-        by_length: dict[int, Path] = {}
+        by_length: dict[int, Candidate] = {}
         for path in best, *sorted(candidates.paths[1:], key=lambda path: -path.score):
             if best.score - path.score <= MAX_LENGTH_OFFSET * abs(path.length - best.length):
                 by_length.setdefault(path.length, path)

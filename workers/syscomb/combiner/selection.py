@@ -3,8 +3,8 @@
 import numpy as np
 
 from syscomb.combiner.network.tables import Rows, Segments
+from syscomb.core.profile import Selection
 from syscomb.jit import Array
-from syscomb.profile import Selection
 
 TRAITS = "agreement", "length", "length_gap", "score"
 _MOST_SCORE = 1e12  # keeps sums finite

@@ -11,11 +11,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from syscomb.connectors.contract import Connector
 from syscomb.connectors.kinds import KINDS
-from syscomb.errors import SyscombError
-from syscomb.limits import MAX_ENGINES
-from syscomb.text.files import read_lines
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_lines
+from syscomb.core.limits import MAX_ENGINES
+from syscomb.remote.contract import Connector
 
 Engines = str | os.PathLike[str] | Mapping[str, Mapping[str, Any] | Callable[..., Any]]
 
@@ -87,6 +87,6 @@ def _kind(name: str) -> type[Connector]:
     installed = entry_points(group=_ENTRY_POINTS)
     if name not in installed.names:
         raise SyscombError(f"there is no kind {name!r}; choose from {', '.join([*KINDS, *installed.names])}")
-    from syscomb.connectors.kinds.python import kind_of
+    from syscomb.connectors.python import kind_of
 
     return kind_of(installed[name].value)

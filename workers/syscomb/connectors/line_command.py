@@ -18,8 +18,8 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from syscomb.errors import SyscombError
-from syscomb.limits import MAX_SEGMENT_BYTES
+from syscomb.core.errors import SyscombError
+from syscomb.core.limits import MAX_SEGMENT_BYTES
 
 _SHELL_COULD_NOT_RUN = 2, 126, 127  # bad syntax, not executable, not found
 _START_SECONDS = 0.3

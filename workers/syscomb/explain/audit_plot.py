@@ -5,7 +5,7 @@ from typing import IO
 
 from matplotlib.figure import Figure
 
-from syscomb.text.display import printable
+from syscomb.core.display import printable
 
 FORMATS = ("png", "svg", "pdf")
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.combiner.analysis import Aligned, Analyser
-from syscomb.combiner.contests import contest_of, scale_of
-from syscomb.combiner.decoder import Decoder, search_plan
+from syscomb.combiner.combination import Combination
+from syscomb.combiner.decoder import search_plan
 from syscomb.combiner.features import NAMES
+from syscomb.combiner.reranking import contest_of, scale_of
 from syscomb.combiner.selection import TRAITS, merit_terms, row_traits
+from syscomb.core.profile import Profile
+from syscomb.core.records import PACKED_TOKEN, Candidate, Candidates, Result, Segment
 from syscomb.explain.refusals import RefusedText, find_refusals
-from syscomb.finish.finisher import Finisher
 from syscomb.jit import Array
-from syscomb.profile import Profile
-from syscomb.records import PACKED_TOKEN, Candidates, Path, Result, Segment
-from syscomb.scorers.contract import Scorer
+from syscomb.models.scorers.contract import Scorer
 from syscomb.text.tokens import lm_sentences
 
 
@@ -53,12 +53,12 @@ class Explanation(NamedTuple):
 
 
 def explain_segments(profile: Profile, scorer: Scorer | None, segments: Iterable[Segment]) -> Iterator[Explanation]:
-    analyser, decoder, finisher = Analyser(profile), Decoder(profile, scorer), Finisher(profile, scorer)
+    analyser, combination = Analyser(profile), Combination(profile, scorer)
     for line, segment in enumerate(segments, 1):
         profile.check_engines(segment.outputs)
         profile.check_pair(segment.options)
-        (candidates,) = decoder.decode([segment], all_lengths=False)
-        (result,) = finisher.finish([candidates])
+        (candidates,) = combination.decode([segment])
+        (result,) = combination.finish([candidates])
         best, preset = candidates.paths[0], segment.options.preset or profile.preset
         if not best.length:
             yield Explanation(segment, result, [], [], [], [], line)
@@ -113,7 +113,7 @@ def _model_scores(profile: Profile, scorer: Scorer, segment: Segment, candidates
     return features
 
 
-def _grid(aligned: Aligned, steps: Array, path: Path) -> tuple[list[DrawnRow], list[Column]]:
+def _grid(aligned: Aligned, steps: Array, path: Candidate) -> tuple[list[DrawnRow], list[Column]]:
     segment, network, scanned = aligned.segments[0], aligned.network, aligned.scanned
     voters = [row for index, row in enumerate(aligned.rows) if int(segment["voters"]) >> index & 1]
     voters.sort(key=lambda row: (row["bit"], row["rank"]))

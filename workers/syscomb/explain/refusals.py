@@ -7,8 +7,8 @@ from typing import NamedTuple
 from syscomb.combiner.analysis import EFFORTS, Analyser
 from syscomb.combiner.rules.switches import RULE_NAMES
 from syscomb.combiner.search.paths import SearchPlan
-from syscomb.options import Preset
-from syscomb.records import Segment
+from syscomb.core.options import Preset
+from syscomb.core.records import Segment
 
 
 class RefusedText(NamedTuple):

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from syscomb.core.display import printable
 from syscomb.explain.model import Column, Explanation
-from syscomb.text.display import printable
 
 _NULL = "·"
 _PADDING = 2

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
-from syscomb.errors import SyscombError
-from syscomb.formats.apostrophes import Apostrophes
-from syscomb.formats.plurals import NumberSample
-from syscomb.text.language_tags import from_posix, normal_tag
+from syscomb.core.errors import SyscombError
+from syscomb.core.language_tags import from_posix, normal_tag
+from syscomb.formats.catalogues.apostrophes import Apostrophes
+from syscomb.formats.catalogues.plurals import NumberSample
 
 NOTE_MARK = "syscomb: "  # starts our notes in a file, so that a later run can replace them
 

@@ -7,12 +7,12 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from syscomb.errors import SyscombError
-from syscomb.inputs import check_size, parse_output
-from syscomb.limits import MAX_SEGMENT_BYTES
-from syscomb.options import Options, as_options
-from syscomb.records import Output, Segment
-from syscomb.text.files import read_lines
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_lines
+from syscomb.core.inputs import check_size, parse_output
+from syscomb.core.limits import MAX_SEGMENT_BYTES
+from syscomb.core.options import Options, as_options
+from syscomb.core.records import Output, Segment
 
 SUFFIXES = {".jsonl", ".ndjson", ".json"}
 _MAX_JSON_BYTES = 8 * MAX_SEGMENT_BYTES  # an escape takes up to six bytes for one

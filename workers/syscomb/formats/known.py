@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_bytes, read_start
 from syscomb.formats.contract import CatalogueFile, Languages
 from syscomb.formats.json_lines import SUFFIXES as JSON_LINES_SUFFIXES
-from syscomb.text.files import read_bytes, read_start
 
 
 class FormatEntry(NamedTuple):
@@ -19,16 +19,16 @@ class FormatEntry(NamedTuple):
 
 _PROLOG = r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+"
 CATALOGUES = {
-    "po": FormatEntry("po:PoFile", (".po", ".pot"), r'(?:\s|#[^\n]*+)*+msg(?:id|ctxt) "'),
-    "xliff": FormatEntry("xliff:XliffFile", (".xlf", ".xliff"), _PROLOG + r"<(?:\w+:)?xliff\b"),
-    "json": FormatEntry("json_catalogue:JsonFile", (".json",)),
-    "arb": FormatEntry("arb:ArbFile", (".arb",)),
-    "android": FormatEntry("android:AndroidFile", (), _PROLOG + r"<resources\b"),
-    "srt": FormatEntry("subrip:SubRipFile", (".srt",), r"\s*\d+\s*\n\d+:\d\d:\d\d[,.]\d+ --> "),
-    "vtt": FormatEntry("web_vtt:WebVttFile", (".vtt",), r"WEBVTT\b"),
-    "csv": FormatEntry("delimited:DelimitedFile", (".csv",)),
-    "tsv": FormatEntry("delimited:DelimitedFile", (".tsv",)),
-    "xlsx": FormatEntry("xlsx:WorkbookFile", (".xlsx",)),
+    "po": FormatEntry("catalogues.po:PoFile", (".po", ".pot"), r'(?:\s|#[^\n]*+)*+msg(?:id|ctxt) "'),
+    "xliff": FormatEntry("catalogues.xliff:XliffFile", (".xlf", ".xliff"), _PROLOG + r"<(?:\w+:)?xliff\b"),
+    "json": FormatEntry("catalogues.json_catalogue:JsonFile", (".json",)),
+    "arb": FormatEntry("catalogues.arb:ArbFile", (".arb",)),
+    "android": FormatEntry("catalogues.android:AndroidFile", (), _PROLOG + r"<resources\b"),
+    "srt": FormatEntry("subtitles.subrip:SubRipFile", (".srt",), r"\s*\d+\s*\n\d+:\d\d:\d\d[,.]\d+ --> "),
+    "vtt": FormatEntry("subtitles.web_vtt:WebVttFile", (".vtt",), r"WEBVTT\b"),
+    "csv": FormatEntry("tables.delimited:DelimitedFile", (".csv",)),
+    "tsv": FormatEntry("tables.delimited:DelimitedFile", (".tsv",)),
+    "xlsx": FormatEntry("tables.xlsx:WorkbookFile", (".xlsx",)),
 }
 _OTHER_NAMES = {"text": "lines", "webvtt": "vtt"}
 NAMES = ("lines", "jsonl", *CATALOGUES)
@@ -97,7 +97,7 @@ def open_catalogue(path: Path, format: str, wanted: Languages, data: bytes | Non
 
 def open_if_table(path: Path, format: str, wanted: Languages, needs_ids: bool) -> CatalogueFile[Any] | None:
     """A file that is named .csv or .tsv, but has no header, holds one segment a line."""
-    from syscomb.formats.delimited import starts_with_header
+    from syscomb.formats.tables.delimited import starts_with_header
 
     start = read_start(path).encode("latin-1").decode(errors="replace")
     return open_catalogue(path, format, wanted) if starts_with_header(start, needs_ids) else None

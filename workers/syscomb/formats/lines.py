@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from syscomb.inputs import check_size
-from syscomb.limits import MAX_SEGMENT_BYTES
-from syscomb.options import Options
-from syscomb.records import Segment
-from syscomb.text.files import read_in_step
+from syscomb.core.files import read_in_step
+from syscomb.core.inputs import check_size
+from syscomb.core.limits import MAX_SEGMENT_BYTES
+from syscomb.core.options import Options
+from syscomb.core.records import Segment
 
 
 def read_line_files(engines: Mapping[str, Path], source: Path | None, options: Options) -> Iterator[Segment]:

@@ -3,7 +3,7 @@
 import json
 from typing import Any, Literal
 
-from syscomb.records import Result, word_fields
+from syscomb.core.records import Result, word_fields
 
 Format = Literal["text", "jsonl"]
 

@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from lxml import etree
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
 
 Element = Any  # lxml's
 

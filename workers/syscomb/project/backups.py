@@ -11,8 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import IO
 
-from syscomb.connectors.cache import default_folder
-from syscomb.text.files import write_atomically
+from syscomb.core.files import write_atomically
+from syscomb.remote.cache import default_folder
 
 _log = logging.getLogger(__name__)
 

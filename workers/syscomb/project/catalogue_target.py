@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from syscomb.errors import SyscombError
-from syscomb.formats.assignment import Assignment
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_bytes
+from syscomb.core.records import Result, Segment
 from syscomb.formats.contract import CatalogueFile
-from syscomb.formats.questions import check_language
-from syscomb.formats.subrip import SubRipFile
-from syscomb.formats.tables import TableFile
-from syscomb.formats.web_vtt import WebVttFile
+from syscomb.formats.subtitles.subrip import SubRipFile
+from syscomb.formats.subtitles.web_vtt import WebVttFile
+from syscomb.formats.tables.table import TableFile
 from syscomb.project.backups import Draft
+from syscomb.project.file_job import FileJob
 from syscomb.project.lock import TargetLock
 from syscomb.project.merge import Merge, Redo
+from syscomb.project.pending_units import check_language
 from syscomb.project.report import listed
 from syscomb.project.tasks import by_task
-from syscomb.records import Result, Segment
-from syscomb.text.files import read_bytes
 from syscomb.text.languages.cldr import same_language
 
 _log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ class CatalogueTarget:
                 result = Result(text=self._merge.kept_text(unit_id), id=unit_id, status="degraded", error=entry.marks)
                 yield Segment({}, sources[unit_id].original, unit_id), result
 
-    def write(self, assignment: Assignment, results: Iterable[Result], draft: Draft) -> None:
+    def write(self, assignment: FileJob, results: Iterable[Result], draft: Draft) -> None:
         results = list(results)
         data = assignment.fill(results)
         if self._old:
@@ -117,7 +117,7 @@ class CatalogueTarget:
         old = self._old.units()
         return len(old) > 1 and all(unit.source is None and unit.text in texts for unit in old)
 
-    def _report(self, assignment: Assignment) -> None:
+    def _report(self, assignment: FileJob) -> None:
         merge = self._merge
         if not assignment.tasks and not merge.kept:
             _log.warning("%s has no unit that is neither translated nor locked", self._source.path)
@@ -136,7 +136,7 @@ class CatalogueTarget:
             _log.warning("the source stands, for lack of a usable translation, in: %s", listed(ids))
 
 
-def _stopgaps(assignment: Assignment, results: Sequence[Result]) -> set[str]:
+def _stopgaps(assignment: FileJob, results: Sequence[Result]) -> set[str]:
     weak = {
         task.unit.id
         for task, own in by_task(assignment, results)

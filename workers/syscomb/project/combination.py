@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from syscomb.formats.segments import OpenedInput
+from syscomb.core.records import Result, Segment
 from syscomb.project.destination import Combine, Destination
-from syscomb.records import Result, Segment
+from syscomb.project.segments import OpenedInput
 
 
 def combine_files(given: OpenedInput, destination: Destination, combine: Combine) -> None:

@@ -8,20 +8,20 @@ from itertools import tee
 from pathlib import Path
 from typing import Any
 
-from syscomb.errors import SyscombError
-from syscomb.formats.assignment import Assignment
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import STANDARD_STREAM, write_atomically
+from syscomb.core.records import Result, Segment
 from syscomb.formats.contract import CatalogueFile
 from syscomb.formats.known import named_by_suffix, suffix_of
 from syscomb.formats.results import Format, result_line
-from syscomb.formats.review import review_bytes
 from syscomb.project.backups import Draft, is_among, replace_output
 from syscomb.project.catalogue_target import CatalogueTarget
+from syscomb.project.file_job import FileJob
 from syscomb.project.line_target import EarlierLines, write_lines
 from syscomb.project.lock import TargetLock, lock_beside, lock_bytes, read_lock
 from syscomb.project.merge import Redo
 from syscomb.project.report import report_marks
-from syscomb.records import Result, Segment
-from syscomb.text.files import STANDARD_STREAM, write_atomically
+from syscomb.project.review import review_bytes
 
 _log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Destination:
         return CatalogueTarget(source, self._remembered, self._read_lock(), "all" if self.overwrite else redo)
 
     def write_catalogue(
-        self, target: CatalogueTarget, assignment: Assignment, segments: Iterator[Segment], combine: Combine
+        self, target: CatalogueTarget, assignment: FileJob, segments: Iterator[Segment], combine: Combine
     ) -> None:
         def write(pairs: Pairs, draft: Draft) -> None:
             target.write(assignment, report_marks((result for _, result in pairs), as_text=False), draft)

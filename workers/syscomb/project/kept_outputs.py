@@ -7,13 +7,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from syscomb.errors import SyscombError
-from syscomb.formats.assignment import Assignment
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_bytes
+from syscomb.core.records import Result, Segment, first_text
 from syscomb.formats.contract import CatalogueFile
 from syscomb.project.backups import Draft, is_among, replace_output
+from syscomb.project.file_job import FileJob
 from syscomb.project.tasks import by_task
-from syscomb.records import Result, Segment, first_text
-from syscomb.text.files import read_bytes
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class KeptOutputs:
                 had = sum(bool(line.strip()) for line in path.read_bytes().split(b"\n")) if path.is_file() else 0
                 _spare_earlier(path, draft, texts[name], wanted, had > texts[name])
 
-    def keep_catalogues(self, asked: Sequence[Segment], open_source: Callable[[], Assignment]) -> None:
+    def keep_catalogues(self, asked: Sequence[Segment], open_source: Callable[[], FileJob]) -> None:
         """The catalogue as each engine translated it. Units that were not asked for keep their earlier texts."""
         outputs = {segment.id: segment.outputs for segment in asked}
         for name, path in self._paths.items():

@@ -5,12 +5,12 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from pathlib import Path
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_lines
+from syscomb.core.records import Result
 from syscomb.formats.results import Format
 from syscomb.project.backups import Draft
 from syscomb.project.lock import LockEntry, TargetLock, digest
-from syscomb.records import Result
-from syscomb.text.files import read_lines
 
 _log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from syscomb.errors import SyscombError
-from syscomb.limits import MAX_CATALOGUE_BYTES
-from syscomb.text.files import read_lines
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_lines
+from syscomb.core.limits import MAX_CATALOGUE_BYTES
 
 VERSION = 1
 

@@ -14,9 +14,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from syscomb.formats.assignment import PLURAL_ID
 from syscomb.formats.contract import CatalogueFile, Unit
 from syscomb.pipeline.shielding import keeps_spans
+from syscomb.project.file_job import PLURAL_ID
 from syscomb.project.lock import LockEntry, digest
 
 OUTDATED = "outdated (its source has changed since a person wrote it)"

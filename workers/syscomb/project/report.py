@@ -4,8 +4,8 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from syscomb.core.records import Result
 from syscomb.formats.results import MARK_REASONS
-from syscomb.records import Result
 
 _log = logging.getLogger(__name__)
 

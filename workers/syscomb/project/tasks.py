@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
-from syscomb.formats.assignment import Assignment, Task
+from syscomb.project.file_job import FileJob, Task
 
 _Item = TypeVar("_Item")
 
 
-def by_task(assignment: Assignment, items: Iterable[_Item]) -> Iterator[tuple[Task, list[_Item]]]:
+def by_task(assignment: FileJob, items: Iterable[_Item]) -> Iterator[tuple[Task, list[_Item]]]:
     following = iter(items)
     for task in assignment.tasks:
         yield (

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from syscomb.errors import SyscombError
-from syscomb.formats.annotations import with_documents, with_glossary
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_bytes, read_lines, read_start
+from syscomb.core.limits import MAX_SEGMENT_BYTES
+from syscomb.core.options import Options
+from syscomb.core.records import Result, Segment, first_text
 from syscomb.formats.contract import Languages
 from syscomb.formats.known import CATALOGUES, format_of, open_catalogue, suffix_of
-from syscomb.formats.questions import Questions, prepare
-from syscomb.limits import MAX_SEGMENT_BYTES
-from syscomb.options import Options
+from syscomb.project.annotations import with_documents, with_glossary
 from syscomb.project.destination import Combine, Destination
 from syscomb.project.kept_outputs import KeptOutputs
-from syscomb.records import Result, Segment, first_text
-from syscomb.text.files import read_bytes, read_lines, read_start
+from syscomb.project.pending_units import PendingUnits, prepare
 
 _log = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ def _translate_catalogue(
         catalogue.reopen([unit.id for unit in catalogue.originals() if unit.state == "translated"])
     if target:
         target.merge(options.target_lang)
-    questions = Questions(catalogue, source.options)
+    questions = PendingUnits(catalogue, source.options)
     segments = list(annotated(iter(questions.assignment.segments), source.glossary, source.documents))
     engines = steps.engines_for(options)
     for segment in segments:
@@ -108,7 +108,7 @@ def _translate_catalogue(
             yield done[-1]
         if kept and done:
             kept.keep_catalogues(
-                done, lambda: Questions(open_catalogue(source.path, format, wanted, data), source.options).assignment
+                done, lambda: PendingUnits(open_catalogue(source.path, format, wanted, data), source.options).assignment
             )
 
     def combine(given: Iterator[Segment]) -> Iterator[Result]:

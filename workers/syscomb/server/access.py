@@ -8,8 +8,8 @@ from functools import lru_cache
 from aiohttp import web
 from yarl import URL
 
+from syscomb.core.hosts import is_loopback
 from syscomb.server.refusals import RefusalError
-from syscomb.text.hosts import is_loopback
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,14 @@ from prometheus_client import Counter, Histogram
 from prometheus_client.exposition import choose_encoder
 from pydantic_core import to_json
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
+from syscomb.kafka import metrics
 from syscomb.server.access import Access
 from syscomb.server.exchange import Exchange, Load
 from syscomb.server.openapi import error_field, openapi_document
 from syscomb.server.refusals import RefusalError
 from syscomb.server.routes import deepl, libretranslate, native
 from syscomb.server.service import Route, Service
-from syscomb.stream import metrics
 
 _log = logging.getLogger(__name__)
 

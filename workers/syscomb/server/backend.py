@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from syscomb.records import Result, Segment
-from syscomb.server.catalogue import Choice
+from syscomb.core.records import Result, Segment
+from syscomb.server.profiles import Choice
 
 DEFAULT_DEADLINE = 10.0  # seconds
 
 
-class Patience(NamedTuple):
+class WaitPolicy(NamedTuple):
     deadline: float | None = None  # seconds
     quorum: int | None = None
 
@@ -26,7 +26,7 @@ class Backend(ABC):
     async def combine(self, segments: Sequence[Segment], choices: Sequence[Choice]) -> list[Result]: ...
 
     @abstractmethod
-    async def translate(self, segments: Sequence[Segment], choice: Choice, patience: Patience) -> list[Translated]:
+    async def translate(self, segments: Sequence[Segment], choice: Choice, wait: WaitPolicy) -> list[Translated]:
         """The segments share their options."""
 
     @abstractmethod

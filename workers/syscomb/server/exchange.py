@@ -14,7 +14,7 @@ from aiohttp.http import HttpProcessingError
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
 from syscomb.server.access import Access
 from syscomb.server.refusals import (
     BODY_SECONDS,

@@ -11,23 +11,23 @@ from time import monotonic
 
 from kafka.errors import KafkaError
 
-from syscomb.errors import SyscombError
-from syscomb.records import Result, Segment
-from syscomb.server.backend import DEFAULT_DEADLINE, Backend, Patience, Translated
-from syscomb.server.catalogue import Catalogue, Choice
+from syscomb.core.errors import SyscombError
+from syscomb.core.records import Result, Segment
+from syscomb.kafka.client.live import Client
+from syscomb.kafka.transport import topics
+from syscomb.kafka.transport.broker import Broker
+from syscomb.kafka.transport.reader import Reader
+from syscomb.kafka.wire.messages import BadRecordError
+from syscomb.server.backend import DEFAULT_DEADLINE, Backend, Translated, WaitPolicy
+from syscomb.server.profiles import Choice, ServedProfiles
 from syscomb.server.refusals import RefusalError
-from syscomb.stream.client.live import Client
-from syscomb.stream.kafka import topics
-from syscomb.stream.kafka.broker import Broker
-from syscomb.stream.kafka.reader import Reader
-from syscomb.stream.wire.messages import BadRecordError
 
 _WORKERS_SECONDS = 20  # beyond the deadline; long enough for a dead worker's partitions to move
 _PROBE_SECONDS = 3
 
 
 class Gateway(Backend):
-    def __init__(self, catalogue: Catalogue, broker: Broker) -> None:
+    def __init__(self, catalogue: ServedProfiles, broker: Broker) -> None:
         self._catalogue = catalogue
         self._client = Client(**{name: value for name, value in asdict(broker).items() if value is not None})
         self._sending = ThreadPoolExecutor(1, "syscomb-send")  # a send blocks while the broker is behind
@@ -43,15 +43,15 @@ class Gateway(Backend):
         ]
         return await self._results(segments, sends, _WORKERS_SECONDS)
 
-    async def translate(self, segments: Sequence[Segment], choice: Choice, patience: Patience) -> list[Translated]:
+    async def translate(self, segments: Sequence[Segment], choice: Choice, wait: WaitPolicy) -> list[Translated]:
         engines, told = self._catalogue.plan(choice, segments[0].options)
         # Where nobody here knows the engines, every request may last until its deadline, so the join's own holds.
-        deadline = patience.deadline or (DEFAULT_DEADLINE if engines else None)
+        deadline = wait.deadline or (DEFAULT_DEADLINE if engines else None)
         request = partial(
             self._client.request,
             engines=engines or None,
             deadline=deadline,
-            quorum=patience.quorum,
+            quorum=wait.quorum,
             profile=choice.name,
             options=told,
         )

@@ -1,6 +1,6 @@
 """The server's limits, and what it raises to refuse a request."""
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
 
 MAX_BODY_BYTES = 2 * 2**20
 MAX_TEXTS = 1000  # or segments, in one request

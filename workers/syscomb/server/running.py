@@ -9,7 +9,7 @@ from time import monotonic
 from aiohttp import web
 from yarl import URL
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
 from syscomb.server.app import HttpServer
 from syscomb.server.service import Service
 

@@ -4,22 +4,22 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from syscomb.errors import SyscombError
-from syscomb.inputs import check_size
-from syscomb.options import Options, as_options
-from syscomb.records import Result, Segment
-from syscomb.server.backend import Backend, Patience, Translated
-from syscomb.server.catalogue import Catalogue, Choice
+from syscomb.core.errors import SyscombError
+from syscomb.core.inputs import check_size
+from syscomb.core.options import Options, as_options
+from syscomb.core.records import Result, Segment
+from syscomb.server.backend import Backend, Translated, WaitPolicy
 from syscomb.server.exchange import Exchange
+from syscomb.server.profiles import Choice, ServedProfiles
 from syscomb.server.refusals import MAX_BODY_BYTES, MAX_CHARACTERS, RefusalError
 from syscomb.text.patterns import compile_pattern
 
 
 @dataclass(frozen=True)
 class Service:
-    catalogue: Catalogue
+    catalogue: ServedProfiles
     backend: Backend
-    patience: Patience  # for a request that says nothing
+    wait: WaitPolicy  # for a request that says nothing
 
     def choose(self, exchange: Exchange, profile: str | None, options: Options) -> Choice:
         if options.protect and not exchange.access.allows_protect:
@@ -53,11 +53,9 @@ class Service:
         if notes * len(texts) > MAX_BODY_BYTES:
             raise RefusalError(413, "the glossary and context, which go with every text, are too long; send fewer")
         choice = self.choose(exchange, asked.get("profile"), options)
-        patience = Patience(
-            asked.get("deadline") or self.patience.deadline, asked.get("quorum") or self.patience.quorum
-        )
+        wait = WaitPolicy(asked.get("deadline") or self.wait.deadline, asked.get("quorum") or self.wait.quorum)
         segments = [Segment({}, text, str(number), options) for number, text in enumerate(texts, 1)]
-        return await self.backend.translate(segments, choice, patience) if segments else []
+        return await self.backend.translate(segments, choice, wait) if segments else []
 
     async def translate_plainly(
         self, exchange: Exchange, texts: Sequence[str], source: str | None, target: str

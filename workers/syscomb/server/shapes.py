@@ -6,9 +6,9 @@ from typing import Annotated, Any, NotRequired, Required, TypeVar
 from pydantic import BeforeValidator, ConfigDict, Field, FiniteFloat, with_config
 from typing_extensions import TypedDict
 
+from syscomb.core.options import OPTION_SPECS, OPTION_TYPES, STYLES, Mode
+from syscomb.core.records import Status
 from syscomb.formats.json_lines import BESIDE_OUTPUTS
-from syscomb.options import OPTION_SPECS, OPTION_TYPES, STYLES, Mode
-from syscomb.records import Status
 from syscomb.server.refusals import MAX_DEADLINE, MAX_TEXTS
 
 _Item = TypeVar("_Item")

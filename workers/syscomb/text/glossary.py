@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from syscomb.limits import MAX_TERMS
+from syscomb.core.limits import MAX_TERMS
 from syscomb.text.inflection import is_inflection, language_of, stem, term_words, words_of
 from syscomb.text.protected import without_spans
 

@@ -6,8 +6,8 @@ hashes are equal: the result then nests as they do, and has the markup of the te
 
 import numpy as np
 
-from syscomb.bits import as_int, mix
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import as_int, mix
 from syscomb.jit.tables import Bool, Int32, Int64, Record, Table, zeroed_table
 from syscomb.text.protected import CLOSING_TAG, OPENING_TAG, PLACEHOLDER
 from syscomb.text.scanner import END, NO_GAP, PROTECTED, QUOTE, STOP, WORD, Scanned

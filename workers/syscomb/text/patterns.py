@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
 
 _SEGMENT_SECONDS = 0.25  # of CPU; patterns that do not backtrack need a fraction of it within limits.MAX_PATTERN_WORK
 _CHARACTERS_PER_CALL = 50  # a search costs this much more than its text

@@ -2,8 +2,8 @@
 
 import re
 
+from syscomb.core.quote_marks import QUOTE_STYLES
 from syscomb.text.protected import without_spans
-from syscomb.text.quote_marks import QUOTE_STYLES
 
 _MARK = re.compile(f"[{''.join(QUOTE_STYLES)}]")
 _MIXED = '„"'  # as language models often write German

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import as_int, mix, unsigned
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import as_int, mix, unsigned
 from syscomb.jit.tables import Flags, Int16, Int32, Int64, Record, Table, empty_table
 from syscomb.text import characters
 from syscomb.text.characters import DIGIT, IDEOGRAPH, KATAKANA, LETTER, MARK, NUMERAL, PREFIX_VOWEL, SPACE, SYMBOL

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from syscomb.combiner.contests import contest_of
-from syscomb.errors import SyscombError
-from syscomb.profile import Profile
-from syscomb.records import Segment, first_text
-from syscomb.scorers.contract import Nameplate, Scorer
+from syscomb.combiner.reranking import contest_of
+from syscomb.core.errors import SyscombError
+from syscomb.core.profile import Profile
+from syscomb.core.records import Segment, first_text
+from syscomb.models.scorers.contract import Scorer, ScorerInfo
 from syscomb.tuning.margins import TuningScorer, tuned_scorer, with_margins
 from syscomb.tuning.ratings import Ratings
 from syscomb.tuning.regression import centred, spreads
@@ -19,7 +19,9 @@ _WORTH = {"score": 0.6, "engines": 0.6, "source": 0.3}
 _MOST_SEGMENTS = 2000
 
 
-def tune_by_scorers(base: Profile, segments: Sequence[Segment], scorer: Scorer, plates: Sequence[Nameplate]) -> Profile:
+def tune_by_scorers(
+    base: Profile, segments: Sequence[Segment], scorer: Scorer, plates: Sequence[ScorerInfo]
+) -> Profile:
     """`base` has the engines. Nothing can be validated, so every scorer is believed, and higher counts as better."""
     segments, scorer = segments[:: -(-len(segments) // _MOST_SEGMENTS)], TuningScorer(scorer)
     names, contests, lines, engines = list(base.engines), [], list[int](), list[int]()

@@ -7,13 +7,13 @@ An engine that copies another explains nothing more, and the two come to share o
 import numpy as np
 from scipy.optimize import minimize
 
-from syscomb.bits import lowest_bit, without_lowest
 from syscomb.combiner.features.agreement import CURVE_TERMS, curve_terms
 from syscomb.combiner.network.tables import ORDERS, Segments
 from syscomb.combiner.network.weights import set_priors
+from syscomb.core.profile import Engine, Lists, Profile
 from syscomb.jit import Array, kernel
+from syscomb.jit.bits import lowest_bit, without_lowest
 from syscomb.jit.tables import Table
-from syscomb.profile import Engine, Lists, Profile
 from syscomb.tuning.examples import Example, Examples
 
 # Penalties on squared distances, in units of log likelihood.

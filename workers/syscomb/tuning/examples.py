@@ -6,14 +6,14 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from syscomb.bits import find_cell, mix, table_size
 from syscomb.combiner.analysis import Analyser
 from syscomb.combiner.network.ngrams import Ngrams
 from syscomb.combiner.network.tables import ORDERS, Rows, Segments, rows_of
 from syscomb.combiner.words.pooling import scan_pooled
+from syscomb.core.records import Segment
 from syscomb.jit import Array, in_place_kernel, inlined
+from syscomb.jit.bits import find_cell, mix, table_size
 from syscomb.jit.tables import Int16, Int32, Int64, Record, Table, empty_table
-from syscomb.records import Segment
 from syscomb.text import characters
 from syscomb.text.scanner import END, NUMBER, PROTECTED, Tokens
 

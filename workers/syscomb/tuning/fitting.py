@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 
 from syscomb.combiner.analysis import Analyser
+from syscomb.core.profile import Engine, Profile, Weights
+from syscomb.core.records import Segment, first_text
 from syscomb.jit import Array
-from syscomb.profile import Engine, Profile, Weights
-from syscomb.records import Segment, first_text
-from syscomb.scorers.contract import Scorer
+from syscomb.models.scorers.contract import Scorer
 from syscomb.tuning.calibration import calibrate
 from syscomb.tuning.examples import collect_examples
 from syscomb.tuning.objective import MetricName, Objective, both_statistics, named_score

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
+from syscomb.core.records import Segment
 from syscomb.jit import Array
-from syscomb.records import Segment
 
 FOLDS = 4
 _LONGEST_BLOCK = 50

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from syscomb.profile import Profile
-from syscomb.records import Segment, first_text
-from syscomb.scorers.contract import Scorer
+from syscomb.core.profile import Profile
+from syscomb.core.records import Segment, first_text
+from syscomb.models.scorers.contract import Scorer
 from syscomb.text.tokens import lm_sentences
 
 _MOST_UNKNOWN = 0.05  # a model of a few million words of the right kind lacks about 2% of the tokens

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from syscomb.combiner.contests import close_paths, contest_of, scale_of, weights_of
 from syscomb.combiner.decoder import Decoder
+from syscomb.combiner.reranking import close_paths, contest_of, scale_of, weights_of
+from syscomb.core.profile import Profile, TunedScorer
+from syscomb.core.records import Candidates, Segment
 from syscomb.jit import Array
-from syscomb.profile import Profile, TunedScorer
-from syscomb.records import Candidates, Segment
-from syscomb.scorers.contract import Contest, Nameplate, Scorer
-from syscomb.scorers.remembering import Remembered
+from syscomb.models.scorers.contract import RerankRequest, Scorer, ScorerInfo
+from syscomb.models.scorers.remembering import Remembered
 
 ANY_MARGIN = 1e6
 _KEPT_GAIN = 0.99  # of what the scorer itself expects to gain by scoring every candidate
@@ -28,7 +28,7 @@ class TuningScorer:
         self._scorer = scorer
         self._memories: dict[str, Remembered] = {}
 
-    def rate(self, fingerprint: str, contests: Sequence[Contest], live: bool = False) -> NDArray[np.float64]:
+    def rate(self, fingerprint: str, contests: Sequence[RerankRequest], live: bool = False) -> NDArray[np.float64]:
         memory = Remembered(lambda new: self._scorer.rate(fingerprint, new), np.inf)
         return self._memories.setdefault(fingerprint, memory)(contests)
 
@@ -54,13 +54,13 @@ class Shortlists:
         )  # by candidate; lags are behind the best, a token
         self.starts = np.flatnonzero(np.diff(self.owners, prepend=-1, append=len(segments)))
 
-    def numbers(self, plate: Nameplate) -> Array:
+    def numbers(self, plate: ScorerInfo) -> Array:
         """[candidates, features]"""
         if not self._contests:
             return np.zeros((0, len(plate.features)))
         return self._scorer.rate(plate.fingerprint, self._contests)
 
-    def tuned(self, plate: Nameplate, weights: Array) -> TunedScorer:
+    def tuned(self, plate: ScorerInfo, weights: Array) -> TunedScorer:
         """With the least margin that keeps nearly all of the scorer's gain, and with its part in the risk."""
         totals = self.numbers(plate) @ weights - self.lags
         firsts = self.starts[:-1]
@@ -80,13 +80,13 @@ def with_margins(profile: Profile, segments: Sequence[Segment], scorer: Scorer |
     waiting, profile = profile.scorers, profile.but(scorers=())
     for each in waiting:
         assert scorer
-        plate = Nameplate(each.name, each.fingerprint, sorted(each.weights))
+        plate = ScorerInfo(each.name, each.fingerprint, sorted(each.weights))
         tuned = Shortlists(profile, segments, scorer).tuned(plate, np.array(weights_of(each)))
         profile = profile.but(scorers=(*profile.scorers, tuned))
     return profile
 
 
-def tuned_scorer(plate: Nameplate, weights: Array, margin: float = ANY_MARGIN) -> TunedScorer:
+def tuned_scorer(plate: ScorerInfo, weights: Array, margin: float = ANY_MARGIN) -> TunedScorer:
     by_feature = dict(zip(plate.features, map(rounded, weights), strict=True))
     return TunedScorer(name=plate.name, fingerprint=plate.fingerprint, weights=by_feature, margin=margin)
 

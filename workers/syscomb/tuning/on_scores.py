@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from syscomb.core.profile import LanguageModel, Profile
+from syscomb.core.records import Segment
 from syscomb.jit import Array
-from syscomb.profile import LanguageModel, Profile
-from syscomb.records import Segment
-from syscomb.scorers.contract import Nameplate, Scorer
+from syscomb.models.scorers.contract import Scorer, ScorerInfo
 from syscomb.tuning.fitting import only_engine
 from syscomb.tuning.folds import FOLDS, document_numbers
 from syscomb.tuning.margins import TuningScorer, rounded, with_margins
@@ -44,7 +44,7 @@ def tune_on_scores(
     ratings: Ratings,
     hints: Array | None = None,
     scorer: Scorer | None = None,
-    plates: Sequence[Nameplate] = (),
+    plates: Sequence[ScorerInfo] = (),
     seed: int = 0,
     report: Report = lambda *_: None,
 ) -> TunedOnScores:

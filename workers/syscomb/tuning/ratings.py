@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_lines
+from syscomb.core.records import Segment, first_text
 from syscomb.jit import Array
-from syscomb.records import Segment, first_text
-from syscomb.text.files import read_lines
 
 _UNRATED = "", "none", "nan", "na", "n/a", "null"  # as tools write a missing number
 _LARGEST = 1e12

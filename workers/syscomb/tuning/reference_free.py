@@ -8,9 +8,9 @@ from scipy.optimize import nnls
 from syscomb.combiner.analysis import Analyser
 from syscomb.combiner.network.ngrams import Ngrams
 from syscomb.combiner.network.tables import ORDERS, Rows, Segments, rows_of
+from syscomb.core.profile import Engine, Profile, Selection
+from syscomb.core.records import Segment
 from syscomb.jit import Array, kernel
-from syscomb.profile import Engine, Profile, Selection
-from syscomb.records import Segment
 
 _RIDGE = 0.3
 _EQUAL_SHARE = 0.2  # of the weight is spread evenly, so that no engine is dropped on such thin evidence

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.combiner.contests import scale_of
+from syscomb.combiner.reranking import scale_of
+from syscomb.core.profile import Profile
+from syscomb.core.records import Segment
 from syscomb.jit import Array
-from syscomb.profile import Profile
-from syscomb.records import Segment
-from syscomb.scorers.contract import Nameplate, Scorer
+from syscomb.models.scorers.contract import Scorer, ScorerInfo
 from syscomb.tuning.fitting import Recipe
 from syscomb.tuning.folds import FOLDS, document_numbers
 from syscomb.tuning.margins import Shortlists, TuningScorer
@@ -43,7 +43,7 @@ def try_scorers(
     references: References,
     recipe: Recipe,
     scorer: Scorer,
-    plates: Sequence[Nameplate],
+    plates: Sequence[ScorerInfo],
 ) -> tuple[Profile, list[ScorerTrial]]:
     """Each is tried on top of those that helped before it. The other weights stay as they are."""
     folds, scorer, trials = document_numbers(segments) % FOLDS, TuningScorer(scorer), []
@@ -65,7 +65,7 @@ def try_scorers(
 class _Choices:
     """The first feature is a candidate's score without the scorer. The scorer's are scaled to vary as much."""
 
-    def __init__(self, shortlists: Shortlists, plate: Nameplate, references: References, recipe: Recipe) -> None:
+    def __init__(self, shortlists: Shortlists, plate: ScorerInfo, references: References, recipe: Recipe) -> None:
         self.shortlists, self._objective = shortlists, Objective(recipe.metric, 0.0)
         decoded, owners = shortlists.decoded, shortlists.owners
         numbers = centred(shortlists.numbers(plate), owners)

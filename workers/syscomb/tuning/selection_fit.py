@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.combiner.analysis import Analyser
-from syscomb.combiner.contests import contest_of
 from syscomb.combiner.network.backbone import rank_rows
+from syscomb.combiner.reranking import contest_of
 from syscomb.combiner.selection import TRAITS, row_traits
+from syscomb.core.profile import Engine, LanguageModel, Profile, Selection
 from syscomb.jit import Array
-from syscomb.profile import Engine, LanguageModel, Profile, Selection
-from syscomb.scorers.contract import Nameplate, Scorer
+from syscomb.models.scorers.contract import Scorer, ScorerInfo
 from syscomb.text.tokens import lm_sentences
 from syscomb.tuning.margins import rounded, tuned_scorer
 from syscomb.tuning.ratings import Ratings
 from syscomb.tuning.regression import centred, comparable, ridge, spreads
 
-Model = LanguageModel | Nameplate
+Model = LanguageModel | ScorerInfo
 
 # By feature: the weight that people's scores have given it, in their spread for its spread, and the rows that is worth.
 _PRIORS = {"agreement": (0.1, 300.0), "length": (0.0, 1000.0), "length_gap": (0.0, 1000.0)}

@@ -11,8 +11,8 @@ import numpy as np
 import regex
 from sacrebleu.metrics.bleu import BLEU
 
-from syscomb.bits import find_cell, mix, table_size
 from syscomb.jit import Array, kernel
+from syscomb.jit.bits import find_cell, mix, table_size
 from syscomb.tuning.metrics import BLEU_ORDERS, CHRF_ORDERS, CHRF_WIDTH, chrf
 
 _Sequences = tuple[Array, Array]  # symbols, and where each text starts in them

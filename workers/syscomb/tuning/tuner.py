@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.combiner.decoder import Decoder
-from syscomb.errors import SyscombError
-from syscomb.finish.finisher import Finisher
+from syscomb.combiner.combination import Combination
+from syscomb.core.errors import SyscombError
+from syscomb.core.profile import Engine, Profile
+from syscomb.core.records import Segment
 from syscomb.jit import Array
-from syscomb.profile import Engine, Profile
-from syscomb.records import Segment
-from syscomb.scorers.contract import Scorer
+from syscomb.models.scorers.contract import Scorer
 from syscomb.tuning.fitting import Fitter, Recipe, only_engine
 from syscomb.tuning.folds import FOLDS, document_numbers
 from syscomb.tuning.objective import MetricName, both_statistics, named_score
@@ -116,8 +115,8 @@ def _decoded_statistics(fitter: Fitter, profile: Profile, part: Array) -> Array:
 
 def decode_texts(profile: Profile, segments: Sequence[Segment], scorer: Scorer | None) -> list[tuple[str, int, int]]:
     """Each segment's combined text, its length and its source's length."""
-    decoded = Decoder(profile, scorer).decode(segments, all_lengths=False)
-    results = Finisher(profile, scorer).finish(decoded)
+    combination = Combination(profile, scorer)
+    results = combination.finish(decoded := combination.decode(segments))
     return [
         (result.text, each.paths[0].length, each.source_length) for result, each in zip(results, decoded, strict=True)
     ]

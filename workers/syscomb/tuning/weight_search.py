@@ -11,10 +11,10 @@ from syscomb.combiner.features import NAMES, SPLICES
 from syscomb.combiner.rescoring import ngram_scores
 from syscomb.combiner.search.found import Found
 from syscomb.combiner.search.paths import SearchPlan
+from syscomb.core.profile import Profile, Weights
+from syscomb.core.records import Segment
 from syscomb.jit import Array
-from syscomb.profile import Profile, Weights
-from syscomb.records import Segment
-from syscomb.scorers.contract import Scorer
+from syscomb.models.scorers.contract import Scorer
 from syscomb.text.tokens import lm_sentences
 from syscomb.tuning.metrics import Metric
 from syscomb.tuning.nbest import NBestLists

@@ -5,7 +5,7 @@ import re
 
 from syscomb.checks.passage import Passage
 from syscomb.checks.reading.digits import Number
-from syscomb.checks.survey.units import SIZES, unit_names
+from syscomb.checks.stats.units import SIZES, unit_names
 from syscomb.text.languages import all_languages
 
 _FEET_AND_INCHES = re.compile(r"\d['’]\d\d?")

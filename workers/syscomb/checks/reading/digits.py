@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from syscomb.checks.passage import Passage
-from syscomb.checks.survey.units import DURATION
+from syscomb.checks.stats.units import DURATION
 from syscomb.text.languages import cldr
 
 _MARK = re.compile(r"(\D)")

@@ -8,11 +8,11 @@ from typer import BadParameter, Option
 from syscomb.cli import options
 from syscomb.cli.app import app
 from syscomb.cli.console import print_table, progress_bar, report_blanks, warn
-from syscomb.options import as_options
-from syscomb.text.files import write_atomically
+from syscomb.core.files import write_atomically
+from syscomb.core.options import as_options
 
 if TYPE_CHECKING:
-    from syscomb.evaluate.audit import Audit
+    from syscomb.tuning.audit import Audit
 
 _BAR_WIDTH = 30
 
@@ -34,12 +34,12 @@ def audit(
     lm_key: options.LmKey = None,
 ) -> None:
     """Show which engines are worth paying for."""
-    from syscomb.evaluate.audit import audit_engines
-    from syscomb.evaluate.measures import by_references, by_scores
+    from syscomb.core.profile import load_profile
     from syscomb.explain.audit_plot import FORMATS, plot_subsets
-    from syscomb.models import open_models
-    from syscomb.profile import load_profile
-    from syscomb.tuning.corpus import read_corpus, read_references
+    from syscomb.models.loading import open_models
+    from syscomb.project.tuning_sets import read_corpus, read_references
+    from syscomb.tuning.audit import audit_engines
+    from syscomb.tuning.measures import by_references, by_scores
     from syscomb.tuning.on_scores import reference_hints
     from syscomb.tuning.ratings import read_ratings
 

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from syscomb.batches import batches
 from syscomb.cli import options
 from syscomb.cli.app import case_app
-from syscomb.text.files import read_in_step, write_atomically
+from syscomb.core.batches import batches
+from syscomb.core.files import read_in_step, write_atomically
 
 _BATCH_CHARACTERS = 32_000
 
@@ -24,8 +24,8 @@ def restore(
     lm_key: options.LmKey = None,
 ) -> None:
     """Put capitals back into lower-cased text. Words that have a capital stay as they are."""
-    from syscomb.case.model import load_case_model, restore_texts
-    from syscomb.scorers.opening import open_scorer
+    from syscomb.models.case.model import load_case_model, restore_texts
+    from syscomb.models.scorers.opening import open_scorer
 
     loaded = load_case_model(model)
     rows = read_in_step([text, source] if source else [text])

@@ -9,8 +9,8 @@ import typer
 
 from syscomb.cli.app import case_app
 from syscomb.cli.console import note, progress_bar
-from syscomb.errors import SyscombError
-from syscomb.text.files import read_in_step, read_lines
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_in_step, read_lines
 
 
 def _pairs(texts: list[Path], sources: list[Path]) -> Iterator[tuple[str, str | None]]:
@@ -35,7 +35,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a model that restores capitals."""
-    from syscomb.case.training import train_case_model
+    from syscomb.models.case.training import train_case_model
 
     sources = source or []
     if len(sources) > len(texts):

@@ -10,11 +10,11 @@ from syscomb.cli.app import dead_letters_app
 from syscomb.cli.console import note
 from syscomb.cli.groups import with_groups
 from syscomb.cli.queue_options import broker_options
-from syscomb.errors import SyscombError
-from syscomb.text.display import printable
+from syscomb.core.display import printable
+from syscomb.core.errors import SyscombError
 
 if TYPE_CHECKING:
-    from syscomb.stream.kafka.broker import Broker
+    from syscomb.kafka.transport.broker import Broker
 
 
 @dead_letters_app.command("list")
@@ -24,7 +24,7 @@ def list_letters(
     format: Annotated[Literal["text", "jsonl"], typer.Option(help="text has tabs between its columns.")] = "text",
 ) -> None:
     """Print each dead letter's name, time, origin, key, reason and cause."""
-    from syscomb.stream.client.dead_letters import read_dead_letters
+    from syscomb.kafka.client.dead_letters import read_dead_letters
 
     for letter in read_dead_letters(broker):
         message = letter.message
@@ -48,7 +48,7 @@ def replay_letters(
     everything: Annotated[bool, typer.Option("--all", help="All that are kept.")] = False,
 ) -> None:
     """Put the original records back on their topics, once the cause is mended. The letters stay listed."""
-    from syscomb.stream.client.dead_letters import read_dead_letters, replay
+    from syscomb.kafka.client.dead_letters import read_dead_letters, replay
 
     if not (names or reason or everything):
         raise SyscombError("name the dead letters to replay, or give --reason or --all")

@@ -11,12 +11,12 @@ from syscomb.cli.app import engine_app
 from syscomb.cli.groups import with_groups
 from syscomb.cli.options import CacheFolder
 from syscomb.cli.queue_options import RunOptions, broker_options, start_log
-from syscomb.errors import SyscombError
-from syscomb.limits import MAX_NBEST
+from syscomb.core.errors import SyscombError
+from syscomb.core.limits import MAX_NBEST
 
 if TYPE_CHECKING:
-    from syscomb.stream.kafka.broker import Broker
-    from syscomb.stream.kafka.stage import Stage
+    from syscomb.kafka.transport.broker import Broker
+    from syscomb.kafka.transport.stage import Stage
 
 _TRAINED_BATCH = 4  # requests; an output waits for the rest of its batch
 
@@ -40,10 +40,10 @@ def run(
     nbest: Annotated[int, typer.Option(min=1, max=MAX_NBEST, help="Translations per request, if trained.")] = 1,
 ) -> None:
     """Put translators on the queue: those of an engines file, a trained engine, or any line-by-line program."""
+    from syscomb.connectors.command import Command
     from syscomb.connectors.engines_file import open_engines
-    from syscomb.connectors.kinds.command import Command
-    from syscomb.stream.stages.connector import connector_stages
-    from syscomb.stream.stages.engine import EngineStage
+    from syscomb.kafka.stages.connector import connector_stages
+    from syscomb.kafka.stages.engine import EngineStage
 
     label = name[-1] if name else None
     stages: list[Stage]
@@ -53,7 +53,7 @@ def run(
         elif engines or (cache and recipe):
             raise SyscombError("--engines goes without DIR/RECIPE and --command, and --cache without DIR/RECIPE")
         elif recipe and not command:
-            from syscomb.engines.translator import load_translator
+            from syscomb.smt.translator import load_translator
 
             translator = load_translator(recipe)
             label = label or translator.name

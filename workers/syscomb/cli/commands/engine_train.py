@@ -7,7 +7,7 @@ import typer
 
 from syscomb.cli.app import engine_app
 from syscomb.cli.console import note, progress_bar
-from syscomb.engines.recipes import RECIPES
+from syscomb.smt.recipes import RECIPES
 
 
 @engine_app.command("train")
@@ -24,8 +24,8 @@ def train(
     ] = "zh_core_web_sm",
 ) -> None:
     """Train statistical engines from parallel text. Run it again to go on after an interruption."""
-    from syscomb.engines import training
-    from syscomb.engines.inputs import Inputs
+    from syscomb.smt import training
+    from syscomb.smt.inputs import Inputs
 
     chosen = training.choose_recipes(recipes)
     inputs = Inputs(source, target, dev_source, dev_ref, lm, parser)

@@ -10,8 +10,8 @@ import typer
 
 from syscomb.cli.app import engine_app
 from syscomb.cli.console import progress_bar
-from syscomb.engines.recipes import MAX_RESCORED
-from syscomb.text.files import STANDARD_STREAM, read_lines, write_atomically
+from syscomb.core.files import STANDARD_STREAM, read_lines, write_atomically
+from syscomb.smt.recipes import MAX_RESCORED
 
 
 @engine_app.command("translate")
@@ -28,8 +28,8 @@ def translate(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")] = None,
 ) -> None:
     """Translate with a trained engine."""
-    from syscomb.engines.source.parses import is_conllu, read_conllu
-    from syscomb.engines.translator import load_translator
+    from syscomb.smt.source.parses import is_conllu, read_conllu
+    from syscomb.smt.translator import load_translator
 
     translator = load_translator(engine, warm=False)  # CoNLL-U needs no parser
     if is_conllu(file):

@@ -9,16 +9,16 @@ from syscomb.cli.app import app
 from syscomb.cli.file_flags import InputFlags
 from syscomb.cli.groups import with_groups
 from syscomb.cli.request_flags import request_flags
-from syscomb.errors import SyscombError
-from syscomb.options import Options
+from syscomb.core.errors import SyscombError
+from syscomb.core.options import Options
 from syscomb.project.backups import replace_output
 
 
 @app.command()
-@with_groups(inputs=InputFlags, wishes=request_flags)
+@with_groups(inputs=InputFlags, request_options=request_flags)
 def explain(
     hyps: options.Hypotheses,
-    wishes: Options,
+    request_options: Options,
     inputs: InputFlags,
     profile: options.ProfilePath = None,
     line: Annotated[int | None, Option(min=1, help="Only this segment, counted from 1.")] = None,
@@ -31,13 +31,13 @@ def explain(
     """Draw each segment's network, the chosen path and its scores."""
     from rich.console import Console
 
+    from syscomb.core.profile import Profile, load_profile
     from syscomb.explain.model import explain_segments, riskiest_first
     from syscomb.explain.page import render_page
     from syscomb.explain.terminal import draw
-    from syscomb.models import open_models
-    from syscomb.profile import Profile, load_profile
+    from syscomb.models.loading import open_models
 
-    segments = inputs.read(hyps, wishes, every_unit=True).segments
+    segments = inputs.read(hyps, request_options, every_unit=True).segments
     if line:
         chosen = list(islice(segments, line - 1, line))
         if not chosen:

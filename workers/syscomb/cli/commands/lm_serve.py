@@ -12,7 +12,7 @@ from syscomb.cli import options
 from syscomb.cli.app import lm_app
 from syscomb.cli.console import note
 from syscomb.cli.queue_options import start_log
-from syscomb.signals import stop_signals
+from syscomb.core.signals import stop_signals
 
 
 @lm_app.command("serve")
@@ -39,8 +39,8 @@ def serve(
     from prometheus_client import CollectorRegistry, ProcessCollector
 
     from syscomb.cli.pool_metrics import PoolMetrics
-    from syscomb.scorers.pool.server import Pool
-    from syscomb.stream.health import serve_health
+    from syscomb.kafka.health import serve_health
+    from syscomb.models.pool.server import Pool
 
     if not models and not scorer:
         raise typer.BadParameter("give a language model, or --scorer", param_hint="MODEL")

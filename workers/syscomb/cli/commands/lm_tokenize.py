@@ -8,7 +8,7 @@ import typer
 
 from syscomb.cli import options
 from syscomb.cli.app import lm_app
-from syscomb.text.files import read_lines, write_atomically
+from syscomb.core.files import read_lines, write_atomically
 
 
 @lm_app.command("tokenize")
@@ -18,7 +18,7 @@ def tokenize(
     output: options.OutputPath = None,
 ) -> None:
     """Write text as the combiner shows it to a language model, for training one with another toolkit."""
-    from syscomb.lm.training_text import tokenised
+    from syscomb.models.lm.training_text import tokenised
 
     with write_atomically(output) as stream:
         for sentence in tokenised(chain.from_iterable(map(read_lines, texts)), cased=cased):

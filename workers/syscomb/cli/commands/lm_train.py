@@ -10,8 +10,8 @@ import typer
 
 from syscomb.cli.app import lm_app
 from syscomb.cli.console import note, progress_bar
-from syscomb.errors import SyscombError
-from syscomb.text.files import read_lines
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_lines
 
 _SLACK_BYTES = 3 << 20  # numpy's code is paged in as it runs, and the allocator holds some memory back
 
@@ -52,11 +52,11 @@ def train(
     """Train an n-gram language model."""
     import psutil
 
-    from syscomb.lm.estimator import LmSettings, train_lm
+    from syscomb.models.lm.estimator import LmSettings, train_lm
 
     sentences: Iterator[str] = chain.from_iterable(map(read_lines, texts))
     if not as_is:
-        from syscomb.lm.training_text import tokenised  # only now: numba takes much of a small budget
+        from syscomb.models.lm.training_text import tokenised  # only now: numba takes much of a small budget
 
         sentences = tokenised(sentences, cased=cased)
     settings = LmSettings(

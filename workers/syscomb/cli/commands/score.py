@@ -5,7 +5,7 @@ from typer import BadParameter, Option
 from syscomb.cli import options
 from syscomb.cli.app import app
 from syscomb.cli.console import note, print_table
-from syscomb.records import first_text
+from syscomb.core.records import first_text
 
 
 @app.command()
@@ -17,8 +17,8 @@ def score(
     input_format: options.InputFormat = None,
 ) -> None:
     """Print BLEU, chrF and TER, and test each system against the first."""
-    from syscomb.evaluate.score import METRICS, score_systems
-    from syscomb.tuning.corpus import read_corpus, read_references
+    from syscomb.project.tuning_sets import read_corpus, read_references
+    from syscomb.tuning.score import METRICS, score_systems
 
     if not set(metric or ()) <= set(METRICS):
         raise BadParameter(f"choose from {', '.join(METRICS)}", param_hint="--metric")

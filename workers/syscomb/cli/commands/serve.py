@@ -10,12 +10,12 @@ from syscomb.cli import options
 from syscomb.cli.app import app
 from syscomb.cli.groups import with_groups
 from syscomb.cli.queue_options import optional_broker, profile_arguments, start_log
-from syscomb.errors import SyscombError
-from syscomb.text.hosts import is_loopback
+from syscomb.core.errors import SyscombError
+from syscomb.core.hosts import is_loopback
 
 if TYPE_CHECKING:
+    from syscomb.kafka.transport.broker import Broker
     from syscomb.server.access import Access
-    from syscomb.stream.kafka.broker import Broker
 
 KEY_VARIABLE = "SYSCOMB_API_KEY"
 
@@ -74,9 +74,9 @@ def serve(
 
     from syscomb.connectors.engines_file import open_engines, read_engines
     from syscomb.server.app import HttpServer
-    from syscomb.server.backend import Backend, Patience
-    from syscomb.server.catalogue import Catalogue, PoolSettings
+    from syscomb.server.backend import Backend, WaitPolicy
     from syscomb.server.embedded import Embedded
+    from syscomb.server.profiles import PoolSettings, ServedProfiles
     from syscomb.server.running import run_server
     from syscomb.server.service import Service
 
@@ -85,7 +85,7 @@ def serve(
     host, port, access = listening
     start_log("serve")
     connectors = (read_engines if broker else open_engines)(engines) if engines else {}
-    catalogue = Catalogue(
+    catalogue = ServedProfiles(
         profile_arguments(profile),
         connectors,
         PoolSettings(lm_pool or (), lm_key, lm_timeout, scorer or ()),
@@ -98,5 +98,5 @@ def serve(
         backend = Gateway(catalogue, broker)
     else:
         backend = Embedded(catalogue, cache)
-    service = Service(catalogue, backend, Patience(deadline, quorum))
+    service = Service(catalogue, backend, WaitPolicy(deadline, quorum))
     asyncio.run(run_server(HttpServer(service, access), service, host, port))

@@ -12,24 +12,24 @@ from syscomb.cli.file_flags import InputFlags, OutputFlags
 from syscomb.cli.groups import with_groups
 from syscomb.cli.queue_options import DEFAULT_JOB_TIMEOUT, AllowFailed, JobTimeout, broker_options
 from syscomb.cli.request_flags import request_flags
-from syscomb.errors import SyscombError
-from syscomb.limits import CHUNK_SEGMENTS
-from syscomb.options import Options
+from syscomb.core.errors import SyscombError
+from syscomb.core.limits import CHUNK_SEGMENTS
+from syscomb.core.options import Options
+from syscomb.core.records import Result, Segment
 from syscomb.project.combination import combine_files
-from syscomb.records import Result, Segment
 
 if TYPE_CHECKING:
-    from syscomb.stream.kafka.broker import Broker
+    from syscomb.kafka.transport.broker import Broker
 
 
 @app.command()
-@with_groups(inputs=InputFlags, outputs=OutputFlags, wishes=request_flags, broker=broker_options)
+@with_groups(inputs=InputFlags, outputs=OutputFlags, request_options=request_flags, broker=broker_options)
 def submit(
     hyps: options.Hypotheses,
     broker: "Broker",
     inputs: InputFlags,
     outputs: OutputFlags,
-    wishes: Options,
+    request_options: Options,
     profile: options.ProfilePath = None,
     adapt_length: options.AdaptLength = None,
     detach: Annotated[
@@ -43,14 +43,14 @@ def submit(
     jobs: Annotated[int, typer.Option(hidden=True)] = 0,  # so that a command line for `combine` works here too
 ) -> None:
     """Combine engines' outputs as a job on Kafka's workers, with the same result as `combine`."""
-    from syscomb.profile import Profile, load_profile
-    from syscomb.stream.client.jobs import Job
+    from syscomb.core.profile import Profile, load_profile
+    from syscomb.kafka.client.jobs import Job
 
     if detach and (outputs.output or outputs.review):
         raise SyscombError("--detach does not wait for the results; give -o and --review to `syscomb collect` instead")
     loaded = load_profile(profile) if profile else Profile()
     adapts = loaded.adapts(adapt_length)
-    given = inputs.read(hyps, wishes)
+    given = inputs.read(hyps, request_options)
 
     def checked(segments: Iterator[Segment]) -> Iterator[Segment]:
         for number, segment in enumerate(segments):

@@ -8,14 +8,14 @@ from syscomb.cli.groups import with_groups
 from syscomb.cli.queue_options import DEFAULT_PARTITIONS, Partitions, Replicas, broker_options
 
 if TYPE_CHECKING:
-    from syscomb.stream.kafka.broker import Broker
+    from syscomb.kafka.transport.broker import Broker
 
 
 @topics_app.command("create")
 @with_groups(broker=broker_options)
 def create(broker: "Broker", partitions: Partitions = DEFAULT_PARTITIONS, replicas: Replicas = None) -> None:
     """Create the topics that are missing. Those that exist are left as they are."""
-    from syscomb.stream.kafka.topics import create_topics
+    from syscomb.kafka.transport.topics import create_topics
 
     created = create_topics(broker, partitions, replicas)
     note(f"created {', '.join(created)}" if created else "all topics exist")

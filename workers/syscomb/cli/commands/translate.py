@@ -12,20 +12,20 @@ from syscomb.cli.file_flags import OutputFlags
 from syscomb.cli.groups import with_groups
 from syscomb.cli.queue_options import DEFAULT_JOB_TIMEOUT, JobTimeout, optional_broker
 from syscomb.cli.request_flags import request_flags
-from syscomb.errors import SyscombError
-from syscomb.options import Options
+from syscomb.core.errors import SyscombError
+from syscomb.core.options import Options
 
 if TYPE_CHECKING:
-    from syscomb.stream.kafka.broker import Broker
+    from syscomb.kafka.transport.broker import Broker
 
 
 @app.command()
-@with_groups(outputs=OutputFlags, wishes=request_flags, broker=optional_broker)
+@with_groups(outputs=OutputFlags, request_options=request_flags, broker=optional_broker)
 def translate(
     file: Annotated[Path, typer.Argument(help="A catalogue, subtitles, a table, or one segment a line; or -.")],
     engines: Annotated[Path, typer.Option(envvar="SYSCOMB_ENGINES", help="The engines file, in TOML.")],
     outputs: OutputFlags,
-    wishes: Options,
+    request_options: Options,
     broker: "Broker | None",
     profile: options.ProfilePath = None,
     input_format: options.InputFormat = None,
@@ -47,11 +47,11 @@ def translate(
 ) -> None:
     """Ask all engines for a file's translation, and combine their outputs: here, or with --bootstrap on the workers."""
     from syscomb.cli.translating import TranslationRun, combining_as_job, combining_here
-    from syscomb.connectors.asker import Asker
-    from syscomb.connectors.cache import default_folder
-    from syscomb.connectors.wishes import with_languages
-    from syscomb.profile import Profile, load_profile
+    from syscomb.core.profile import Profile, load_profile
+    from syscomb.pipeline.engine_client import EngineClient
+    from syscomb.pipeline.routing import with_languages
     from syscomb.project.translation import SourceFile, Steps, translate_file
+    from syscomb.remote.cache import default_folder
 
     loaded = load_profile(profile) if profile else Profile()
     combining = (
@@ -63,9 +63,9 @@ def translate(
     )
     if no_cache and cache:
         raise SyscombError("give --cache or --no-cache, not both")
-    source = SourceFile(file, with_languages(wishes, loaded), input_format, glossary, documents)
+    source = SourceFile(file, with_languages(request_options, loaded), input_format, glossary, documents)
     destination = outputs.destination([file, glossary, documents, profile, engines])
-    asker = Asker(engines, loaded, None if no_cache else cache or default_folder())
-    with closing(asker), combining as combine, TranslationRun(asker) as run:
-        steps = Steps(lambda options: asker.plan(options)[0], run.ask, combine)
+    client = EngineClient(engines, loaded, None if no_cache else cache or default_folder())
+    with closing(client), combining as combine, TranslationRun(client) as run:
+        steps = Steps(lambda options: client.plan(options)[0], run.ask, combine)
         translate_file(source, destination, steps, keep_outputs)

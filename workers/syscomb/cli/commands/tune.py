@@ -7,10 +7,10 @@ from syscomb.cli import options
 from syscomb.cli.app import app
 from syscomb.cli.console import note, progress_bar, report_blanks, warn
 from syscomb.cli.tuning_notes import note_gain, note_trial, note_weights
-from syscomb.errors import SyscombError
-from syscomb.formats.segments import name_engines
-from syscomb.options import as_options
+from syscomb.core.errors import SyscombError
+from syscomb.core.options import as_options
 from syscomb.project.backups import replace_output
+from syscomb.project.segments import name_engines
 from syscomb.project.translation import annotated
 
 
@@ -48,11 +48,11 @@ def tune(
     lm_key: options.LmKey = None,
 ) -> None:
     """Learn a profile from engines' outputs, and reference translations or people's scores."""
-    from syscomb.models import describe_file, open_for_tuning
-    from syscomb.profile import LanguageModel, Profile, profile_bytes
+    from syscomb.core.profile import LanguageModel, Profile, profile_bytes
+    from syscomb.models.loading import describe_file, open_for_tuning
+    from syscomb.project.tuning_sets import read_corpus, read_references
     from syscomb.tuning import tuner
     from syscomb.tuning.by_scorer import tune_by_scorers
-    from syscomb.tuning.corpus import read_corpus, read_references
     from syscomb.tuning.fitting import Recipe
     from syscomb.tuning.lm_check import vocabulary_warnings
     from syscomb.tuning.on_scores import reference_hints, tune_on_scores

@@ -19,7 +19,7 @@ from syscomb.cli.queue_options import (
 )
 
 if TYPE_CHECKING:
-    from syscomb.stream.kafka.broker import Broker
+    from syscomb.kafka.transport.broker import Broker
 
 
 @app.command()
@@ -42,12 +42,12 @@ def up(
     The worker serves its metrics on --metrics-port, and the pool on the next port. With --separate, join, combine,
     finish and the pool take that port and the three after it.
     """
-    from syscomb.models import lm_files
-    from syscomb.profile import load_profile
-    from syscomb.scorers.raters import places_for
-    from syscomb.stream.kafka.topics import create_topics
-    from syscomb.stream.stages.profiles import name_profiles
-    from syscomb.stream.supervisor import Supervisor
+    from syscomb.core.profile import load_profile
+    from syscomb.kafka.stages.profiles import name_profiles
+    from syscomb.kafka.supervisor import Supervisor
+    from syscomb.kafka.transport.topics import create_topics
+    from syscomb.models.loading import lm_files
+    from syscomb.models.scorers.raters import places_for
 
     start_log("up")
     profiles = options.profiles()

@@ -7,10 +7,10 @@ import typer
 from syscomb.cli.app import app
 from syscomb.cli.groups import with_groups
 from syscomb.cli.queue_options import RunOptions, StageOptions, broker_options, start_log
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
 
 if TYPE_CHECKING:
-    from syscomb.stream.kafka.broker import Broker
+    from syscomb.kafka.transport.broker import Broker
 
 
 @app.command()
@@ -30,8 +30,8 @@ def worker(
     if (stage, lane) == ("join", "job"):
         raise SyscombError("jobs skip the join, so it has no job lane; leave --lane out")
     start_log(stage)
-    from syscomb.join import JoinSettings
-    from syscomb.stream.stages.assembly import Assembly
+    from syscomb.kafka.stages.assembly import Assembly
+    from syscomb.pipeline.join import JoinSettings
 
     assembly = Assembly(
         profiles=options.profiles(),

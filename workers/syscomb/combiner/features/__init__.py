@@ -6,7 +6,7 @@ Each has a weight of the same name in `profile.Weights`.
 from syscomb.combiner.features.counts import any_token, content_word, punctuation
 from syscomb.combiner.features.matches import expected_ngram, expected_word, unseen_ngram
 from syscomb.combiner.features.step import Feature
-from syscomb.profile import Weights
+from syscomb.core.profile import Weights
 
 # These depend on the arc alone, and are worked out once for each.
 ARC_FEATURES: dict[str, Feature] = {

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import lowest_bit, mix, without_lowest
 from syscomb.combiner.network.tables import ORDERS, SELECT, rows_of, total_share
 from syscomb.combiner.view import BatchView
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import lowest_bit, mix, without_lowest
 
 CURVE_TERMS = 4
 _CACHED = 64  # sets of voters per order; a segment's n-grams have few different ones

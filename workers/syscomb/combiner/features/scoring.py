@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from syscomb.bits import lowest_bit, without_lowest
 from syscomb.combiner.features import ARC_FEATURES, CONTEXT_FEATURES, NAMES, VOTES
 from syscomb.combiner.features.step import Feature, Step
 from syscomb.combiner.network.tables import ALL_ROWS, SELECT, Row
 from syscomb.combiner.view import SegmentView
 from syscomb.jit import Array, inlined, inner_kernel
+from syscomb.jit.bits import lowest_bit, without_lowest
 from syscomb.jit.compose import in_turn
 
 _Weighted = Callable[[tuple[Step, Array], float], float]

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import as_int
 from syscomb.combiner.network.anchors import keep_increasing, propose_anchors
 from syscomb.combiner.network.emissions import Similarities, Spellings, emission
 from syscomb.combiner.network.ihmm import Trellis, settle_rivals, viterbi
@@ -12,6 +11,7 @@ from syscomb.combiner.network.ngrams import Ngrams
 from syscomb.combiner.network.slots import Slots, add_row, list_open_slots, new_slots, number_slots
 from syscomb.combiner.network.tables import SELECT, TOO_LARGE, Row, Rows, Segments, SegmentState, best_row, rows_of
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import as_int
 from syscomb.text import characters
 from syscomb.text.scanner import Scanned
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import count_bits
 from syscomb.combiner.network.tables import Rows, Segments, rows_of
 from syscomb.jit import Array, in_place_kernel, inlined, inner_kernel
+from syscomb.jit.bits import count_bits
 from syscomb.jit.tables import Int32, Int64, Record, Table, empty_table
 from syscomb.text.scanner import Tokens
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import find_cell, mix
 from syscomb.jit import Array, inner_kernel
+from syscomb.jit.bits import find_cell, mix
 from syscomb.text.scanner import WORD, Tokens
 
 SHARPNESS = 3.0  # a word of similarity s has log emission SHARPNESS * (s - 1)

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from syscomb.bits import find_cell, table_size
 from syscomb.combiner.network.emissions import Similarities, pair_key
 from syscomb.combiner.network.tables import Rows, Segments
 from syscomb.combiner.words.pooling import scan_pooled
-from syscomb.errors import SyscombError
+from syscomb.core.errors import SyscombError
+from syscomb.core.files import read_lines
+from syscomb.core.records import Segment
 from syscomb.jit import Array, kernel
-from syscomb.records import Segment
-from syscomb.text.files import read_lines
+from syscomb.jit.bits import find_cell, table_size
 from syscomb.text.scanner import Scanned
 from syscomb.text.tokens import lm_sentences
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import as_int, find_cell, table_size
 from syscomb.combiner.network.tables import ORDERS, Rows, Segments, rows_of
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import as_int, find_cell, table_size
 from syscomb.jit.tables import Int32, Int64, Record, Table, empty_table
 from syscomb.text.scanner import Tokens
 

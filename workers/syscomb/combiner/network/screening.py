@@ -8,12 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import as_int
 from syscomb.combiner.network.ngrams import Ngrams, word_of
+from syscomb.combiner.network.screening_codes import (
+    CHATTERS,
+    COPIES,
+    FAILED_CHECK,
+    HEARD,
+    LOOPS,
+    TOO_LONG,
+    TOO_SHORT,
+    UNLIKE,
+)
 from syscomb.combiner.network.tables import MAX_ROWS, Row, Rows, Segments, rows_of
-from syscomb.combiner.network.verdicts import CHATTERS, COPIES, FAILED_CHECK, HEARD, LOOPS, TOO_LONG, TOO_SHORT, UNLIKE
 from syscomb.combiner.network.weights import LEAST_WEIGHT
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import as_int
 from syscomb.text.scanner import CAPITAL, CONTENT, INITIAL, NO_GAP, PLAIN_GAP, STOP, WORD, Scanned, Tokens
 
 _LOOP_TOKENS = 8  # in a row that only repeat earlier word pairs, beyond what the other engines have

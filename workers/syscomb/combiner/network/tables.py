@@ -5,8 +5,8 @@ A row is one hypothesis. A segment has at most 64 rows, so a set of them is one 
 
 from typing import Annotated
 
-from syscomb.bits import lowest_bit, without_lowest
 from syscomb.jit import Array, inlined, inner_kernel
+from syscomb.jit.bits import lowest_bit, without_lowest
 from syscomb.jit.tables import Bool, Flags, Float32, Float64, Int16, Int32, Int64, Record, Table
 
 ORDERS = 4  # n-grams of one to four tokens

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from syscomb.bits import count_bits
 from syscomb.combiner.network.tables import AUTOMATIC, ORDERS, SELECT, WORD_MODE, Rows, Segments, rows_of
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import count_bits
 
 LEAST_WEIGHT = 1e-4  # of a dropped engine that has to speak after all
 _MOST_EFFECT = 4.0  # of a score on a log weight

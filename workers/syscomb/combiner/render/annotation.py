@@ -1,13 +1,13 @@
 """Gives each token of a path its confidence, its engines and its flags."""
 
-from syscomb.bits import as_int, lowest_bit, without_lowest
 from syscomb.combiner.network.ngrams import word_of
 from syscomb.combiner.network.tables import SELECT, WORD_MODE, total_share
 from syscomb.combiner.render.summary import engines_heard, place_among
 from syscomb.combiner.view import SegmentView
+from syscomb.core.records import DOUBLED_TOKEN, PROTECTED_TOKEN
 from syscomb.jit import Array, inner_kernel
+from syscomb.jit.bits import as_int, lowest_bit, without_lowest
 from syscomb.jit.tables import Float32, Int32, Int64, Record, Table
-from syscomb.records import DOUBLED_TOKEN, PROTECTED_TOKEN
 from syscomb.text.scanner import INITIAL, NUMBER, PROTECTED, UNSPACED, WORD
 
 _CONTEXT_SHARE = 0.15  # of a word's confidence, for each of the two bigrams around it

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from syscomb.combiner.analysis import Aligned
-from syscomb.records import PACKED_TOKEN, Path
+from syscomb.core.records import PACKED_TOKEN, Candidate
 from syscomb.text.scanner import CAPITAL, INITIAL
 
 
@@ -31,7 +31,7 @@ class CaseVoter:
                 form = text[start - base : end - base]
                 votes[form] = votes.get(form, 0.0) + say
 
-    def add_votes(self, path: Path, steps: list[int]) -> Path:
+    def add_votes(self, path: Candidate, steps: list[int]) -> Candidate:
         shares: list[Mapping[str, float]] = []
         for token, (start, end, *_) in zip(steps, PACKED_TOKEN.iter_unpack(path.tokens), strict=False):
             written = path.text[start:end]

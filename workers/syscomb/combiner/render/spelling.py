@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import as_int, lowest_bit, without_lowest
 from syscomb.combiner.network.confusion import Network, members_of
 from syscomb.combiner.network.tables import SELECT, WORD_MODE, best_row, rows_of
 from syscomb.combiner.view import BatchView, SegmentView
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import as_int, lowest_bit, without_lowest
 from syscomb.jit.tables import Table
 from syscomb.text.nesting import Shape
 from syscomb.text.scanner import CAPITAL, INITIAL, PLAIN_GAP, QUOTE, WORD, ScannedToken, Tokens

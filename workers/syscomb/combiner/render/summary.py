@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from syscomb.bits import count_bits, lowest_bit, without_lowest
 from syscomb.combiner.network.tables import MAX_ROWS, Rows, SegmentState, rows_of
 from syscomb.combiner.search.found import Found
 from syscomb.combiner.view import BatchView
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import count_bits, lowest_bit, without_lowest
 
 
 @inner_kernel

@@ -10,9 +10,9 @@ from syscomb.combiner.render.annotation import PackedToken, annotate
 from syscomb.combiner.render.spelling import Speller, next_quote, quote_donor, vote_spelling
 from syscomb.combiner.search.found import Found
 from syscomb.combiner.view import BatchView, SegmentView, view_of
+from syscomb.core.records import Candidate
 from syscomb.jit import Array, in_place_kernel, inner_kernel
 from syscomb.jit.tables import Int32, Record, Table, empty_table, zeroed_table
-from syscomb.records import Path
 from syscomb.text import characters
 from syscomb.text.scanner import END, NO_GAP, PROTECTED, QUOTE, UNSPACED, WORD, Tokens
 
@@ -32,7 +32,7 @@ class _Page(NamedTuple):
     confidence: Array  # [paths]
 
 
-def write_paths(batch: BatchView, found: Found, speller: Speller, expected: Array) -> list[Path]:
+def write_paths(batch: BatchView, found: Found, speller: Speller, expected: Array) -> list[Candidate]:
     spellings, count = empty_table(Spelling, len(batch.tokens)), len(found.paths)
     size, tokens = _spell(batch, found, speller, spellings)
     page = _Page(
@@ -45,7 +45,7 @@ def write_paths(batch: BatchView, found: Found, speller: Speller, expected: Arra
     text, packed = characters.decode(page.codes[: page.bounds[-1, 0]]), page.packed.tobytes()
     width = PackedToken.dtype.itemsize
     return [
-        Path(text[start:end], score, after - first, confidence, packed[first * width : after * width])
+        Candidate(text[start:end], score, after - first, confidence, packed[first * width : after * width])
         for ((start, first), (end, after)), score, confidence in zip(
             pairwise(page.bounds.tolist()), found.paths["score"].tolist(), page.confidence.tolist(), strict=True
         )

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from syscomb.bits import lowest_bit, without_lowest
 from syscomb.combiner.features import SPLICES
 from syscomb.combiner.features.scoring import Scoring, score_context
 from syscomb.combiner.features.step import Step
@@ -11,6 +10,7 @@ from syscomb.combiner.network.tables import ALL_ROWS, SENTENCE, Rows
 from syscomb.combiner.search.lattice import Edge, Lattice, State
 from syscomb.combiner.view import SegmentView
 from syscomb.jit import Array, inner_kernel
+from syscomb.jit.bits import lowest_bit, without_lowest
 from syscomb.jit.tables import Table
 
 FREE_REACH = 48  # when words mix freely, how many arcs back a word may look for its predecessor

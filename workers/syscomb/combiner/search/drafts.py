@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from syscomb.bits import as_int, without_lowest
 from syscomb.combiner.network.confusion import Network, member
 from syscomb.combiner.network.tables import ALL_ROWS, best_row
 from syscomb.combiner.search.found import FoundPath
 from syscomb.combiner.search.lattice import Lattice, State
 from syscomb.combiner.view import SegmentView
 from syscomb.jit import Array, inner_kernel
+from syscomb.jit.bits import as_int, without_lowest
 
 
 @inner_kernel

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import mix
 from syscomb.combiner.features.scoring import Scoring, score_arcs
 from syscomb.combiner.network.confusion import member
 from syscomb.combiner.network.tables import ORDERS, SELECT
@@ -16,6 +15,7 @@ from syscomb.combiner.search.beam import fill_lattice
 from syscomb.combiner.search.lattice import Lattice, State
 from syscomb.combiner.view import BatchView, SegmentView, view_of
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import mix
 from syscomb.jit.tables import Int32, Int64, Record, Table, empty_table
 from syscomb.text.scanner import END
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from syscomb.bits import mix
 from syscomb.jit import Array, inner_kernel
+from syscomb.jit.bits import mix
 from syscomb.jit.tables import Float64, Int32, Int64, Record, Table
 from syscomb.text.scanner import Tokens
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.bits import as_int, count_bits
 from syscomb.combiner.features.scoring import Scoring, score_arcs
 from syscomb.combiner.network.tables import MAX_ROWS, SELECT, Rows, Segments, rows_of
 from syscomb.combiner.rules.guard import steer
@@ -12,13 +11,14 @@ from syscomb.combiner.search.beam import FREE_REACH, fill_lattice
 from syscomb.combiner.search.drafts import follow_route, trace_route
 from syscomb.combiner.search.fluency import Guide, score_edges
 from syscomb.combiner.search.found import Found, FoundPath, is_new, put_best_first, replace_all, start_path
-from syscomb.combiner.search.judging import Judges, SearchWork, judge
+from syscomb.combiner.search.hypotheses import add_rows
 from syscomb.combiner.search.lattice import Lattice, forward, most_promising, new_lattice, rate_edges
-from syscomb.combiner.search.rows import add_rows
+from syscomb.combiner.search.path_constraints import PathConstraints, SearchWork, judge
 from syscomb.combiner.view import BatchView, SegmentView, view_of
+from syscomb.core.limits import MAX_LENGTH_OFFSET
 from syscomb.jit import in_place_kernel, inlined, inner_kernel
+from syscomb.jit.bits import as_int, count_bits
 from syscomb.jit.tables import zeroed_table
-from syscomb.limits import MAX_LENGTH_OFFSET
 
 # A length is useful if some offset to the word-count weight makes it win.
 _OFFSETS = MAX_LENGTH_OFFSET * np.array([0, 0.1, -0.1, 0.25, -0.25, 0.5, -0.5, 1, -1])
@@ -35,7 +35,7 @@ class SearchPlan(NamedTuple):
 
 
 def search_paths(
-    batch: BatchView, judges: Judges, scoring: Scoring, plan: SearchPlan, guide: Guide | None = None
+    batch: BatchView, judges: PathConstraints, scoring: Scoring, plan: SearchPlan, guide: Guide | None = None
 ) -> Found:
     edges, paths, steps = _room_needed(batch.segments, batch.rows, plan)
     arcs, tokens = len(batch.network.arcs), len(batch.tokens)

@@ -5,10 +5,10 @@ A word that is on no list of its language counts as content. In a language with 
 
 import numpy as np
 
-from syscomb.bits import lowest_bit, without_lowest
 from syscomb.combiner.network.tables import Segments
 from syscomb.combiner.words.table import ANY_LANGUAGE, WordTable, place_of
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import lowest_bit, without_lowest
 from syscomb.text.scanner import AGREEING, CAPITAL, CONTENT, FAMILIAR, NEGATION, NUMBER, NUMERIC, POLITE, WORD, Scanned
 
 _NEGATION_STEM = 1

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from unicodedata import is_normalized, normalize
 
-from syscomb.bits import as_int, mix
 from syscomb.combiner.network.tables import SELECT, SENTENCE, Segments
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import as_int, mix
 from syscomb.text import characters
 from syscomb.text.characters import DIGIT, MARK, SPACE
 from syscomb.text.scanner import CAPITAL, INITIAL, NUMBER, PROTECTED, UNSPACED, Scanned, ScannedToken, scan

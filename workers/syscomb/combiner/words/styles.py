@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from syscomb.bits import as_int
 from syscomb.combiner.network.ngrams import Ngrams
 from syscomb.combiner.network.tables import MAX_ROWS, Row, Rows, Segments, rows_of
 from syscomb.combiner.words.pooling import COMMA, POINT, groups_digits
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import as_int
 from syscomb.text import characters
 from syscomb.text.characters import DIGIT, SPACE
 from syscomb.text.languages import variant_characters

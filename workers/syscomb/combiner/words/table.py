@@ -7,9 +7,9 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from syscomb.bits import find_cell, table_size
 from syscomb.combiner.words.pooling import scan_pooled
 from syscomb.jit import Array, in_place_kernel, inner_kernel
+from syscomb.jit.bits import find_cell, table_size
 from syscomb.jit.tables import Bool, Float32, Int32, Int64, Record, Table, empty_table, zeroed_table
 from syscomb.text.languages import LANGUAGE_CODES, Language, all_languages, language
 

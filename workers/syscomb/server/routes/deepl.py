@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from syscomb.connectors.naming import bare, english_name
-from syscomb.options import Options
+from syscomb.connectors.prompts import bare, english_name
+from syscomb.core.options import Options
 from syscomb.server.access import credentials
 from syscomb.server.exchange import Exchange, checked
 from syscomb.server.service import Route, Service

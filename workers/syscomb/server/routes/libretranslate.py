@@ -5,7 +5,7 @@ from typing import Annotated, Any, NotRequired
 from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from syscomb.connectors.naming import english_name
+from syscomb.connectors.prompts import english_name
 from syscomb.server.exchange import Exchange, checked
 from syscomb.server.service import Route, Service
 from syscomb.server.shapes import TAG_PATTERN, SomeTexts, Tag, listed

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from syscomb.errors import LmUnavailableError
+from syscomb.core.errors import LmUnavailableError
+from syscomb.core.options import NO_OPTIONS
 from syscomb.formats.json_lines import parse_record
 from syscomb.formats.results import result_fields
-from syscomb.options import NO_OPTIONS
 from syscomb.server.access import credentials
 from syscomb.server.exchange import Exchange, checked
 from syscomb.server.service import Route, Service

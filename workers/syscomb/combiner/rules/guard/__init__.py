@@ -13,7 +13,7 @@ from syscomb.combiner.rules.guard.length import is_short, is_thin
 from syscomb.combiner.rules.guard.omission import omits_trusted_content
 from syscomb.combiner.rules.guard.phrases import doubles_phrase
 from syscomb.combiner.rules.guard.word_counts import miscounts_words
-from syscomb.combiner.rules.vote.ballot import Booth
+from syscomb.combiner.rules.vote.ballot import VoteScratch
 from syscomb.combiner.view import SegmentView
 from syscomb.jit import Array, inlined, inner_kernel
 from syscomb.jit.compose import in_turn
@@ -44,7 +44,7 @@ _apply_rules = in_turn(_switched(place, rule) for place, rule in enumerate(GUARD
 
 
 @inner_kernel
-def refusals(view: SegmentView, steps: Array, booth: Booth, by_arc: Array, in_force: int) -> int:
+def refusals(view: SegmentView, steps: Array, booth: VoteScratch, by_arc: Array, in_force: int) -> int:
     """A bit for each rule that refuses the path. The vote must have read it, which counts its words."""
     content = flags = 0
     for token in steps:
@@ -54,7 +54,7 @@ def refusals(view: SegmentView, steps: Array, booth: Booth, by_arc: Array, in_fo
 
 
 @inner_kernel
-def steer(view: SegmentView, booth: Booth, by_arc: Array, push: float, adjustments: Array) -> None:
+def steer(view: SegmentView, booth: VoteScratch, by_arc: Array, push: float, adjustments: Array) -> None:
     """Turn what the rules asked for into adjustments to the arcs' scores."""
     for arc in range(view.segment.first_arc, view.segment.end_arc):
         word = word_of(view.ngrams, view.network.members[view.network.arcs[arc].first_member])

@@ -1,12 +1,12 @@
 """Refuses a path that passes over content of the most trusted row, and says nothing or far less in its place."""
 
-from syscomb.bits import count_bits, lowest_bit
 from syscomb.combiner.network.confusion import member
 from syscomb.combiner.network.ngrams import word_of
 from syscomb.combiner.network.tables import total_share
 from syscomb.combiner.rules.guard.draft import Draft
 from syscomb.combiner.rules.vote.ballot import SEEK
 from syscomb.jit import inner_kernel
+from syscomb.jit.bits import count_bits, lowest_bit
 from syscomb.text.scanner import CONTENT, UNSPACED
 
 # The share of the voting weight that must back a word of the trusted row. Among equals, one row's word may go.

@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from syscomb.bits import lowest_bit, without_lowest
 from syscomb.combiner.network.tables import SELECT
 from syscomb.combiner.rules.splices.address import bar_other_address
 from syscomb.combiner.rules.splices.clauses import bar_unproven_pairs
@@ -18,6 +17,7 @@ from syscomb.combiner.rules.splices.nesting import bar_other_nesting, bar_other_
 from syscomb.combiner.rules.splices.sentences import bar_inside_sentences
 from syscomb.combiner.view import BatchView, view_of
 from syscomb.jit import Array, in_place_kernel, inlined
+from syscomb.jit.bits import lowest_bit, without_lowest
 from syscomb.jit.compose import in_turn
 from syscomb.jit.tables import empty_table
 

@@ -2,11 +2,11 @@
 
 from typing import Annotated, NamedTuple
 
-from syscomb.bits import unsigned
 from syscomb.combiner.network.confusion import Network
 from syscomb.combiner.network.tables import Row, SegmentState
 from syscomb.combiner.view import SegmentView
 from syscomb.jit import Array, inlined, inner_kernel
+from syscomb.jit.bits import unsigned
 from syscomb.jit.tables import Bool, Flags, Int32, Record, Table
 from syscomb.text.scanner import CONTENT, Tokens
 

@@ -43,7 +43,7 @@ class Place(Record):
     is_content: Bool
 
 
-class Booth(NamedTuple):
+class VoteScratch(NamedTuple):
     """Scratch that the vote and the guard share."""
 
     in_force: int  # a bit for each of the vote's rules
@@ -60,14 +60,14 @@ class Ballot(NamedTuple):
     tokens: Tokens
     ngrams: Ngrams
     steps: Array  # the text's tokens, END included
-    booth: Booth
+    booth: VoteScratch
 
 
-def new_booth(tokens: Tokens, ngrams: Ngrams, in_force: int) -> Booth:
+def new_booth(tokens: Tokens, ngrams: Ngrams, in_force: int) -> VoteScratch:
     entries, size = len(ngrams.entries), len(tokens)
     counts, by_word = np.empty(entries, np.int32), np.empty(entries, np.int8)
     matches, first_alike = np.empty(size, np.int32), np.empty(STEM_BUCKETS, np.int32)
-    return Booth(in_force, counts, by_word, empty_table(Place, size), matches, first_alike)
+    return VoteScratch(in_force, counts, by_word, empty_table(Place, size), matches, first_alike)
 
 
 @inner_kernel

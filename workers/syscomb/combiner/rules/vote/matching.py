@@ -1,9 +1,9 @@
 """Matches a voter's tokens with a text's, in any order."""
 
-from syscomb.bits import as_int, unsigned
 from syscomb.combiner.network.tables import Row
 from syscomb.combiner.rules.vote.ballot import STEM_BUCKETS, Ballot, Place
 from syscomb.jit import Array, inner_kernel
+from syscomb.jit.bits import as_int, unsigned
 from syscomb.jit.tables import Table
 from syscomb.text.scanner import CONTENT
 

@@ -1,0 +1,48 @@
+"""The same source and context get the same text."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from syscomb.core.records import Candidates
+
+
+def share_texts(members: Sequence[Candidates]) -> list[Candidates]:
+    """Each has one path. A segment takes the others' text together with its engines, marks and faults."""
+    alike = defaultdict(list)
+    for number, each in enumerate(members):
+        assert each.membership
+        if each.membership.source:
+            alike[each.membership.source, each.membership.request].append(number)
+    shared = list(members)
+    for numbers in alike.values():
+        winner = _winner([members[number] for number in numbers])
+        for number in numbers:
+            own = members[number]
+            if own.paths[0].text != winner.paths[0].text and _fits(winner, own) and "max_length" not in winner.degraded:
+                shared[number] = replace(winner, id=own.id)
+    return shared
+
+
+def _winner(alike: Sequence[Candidates]) -> Candidates:
+    """A sound text that fits every limit, then the one chosen most often, then the surest."""
+    votes = Counter(each.paths[0].text for each in alike)
+    tightest = min(alike, key=_limit)
+    return min(
+        alike,
+        key=lambda each: (
+            len(each.degraded),
+            not _fits(each, tightest),
+            -votes[each.paths[0].text],
+            -each.paths[0].confidence,
+        ),
+    )
+
+
+def _limit(candidates: Candidates) -> float:
+    assert candidates.membership
+    return float("inf") if candidates.membership.max_length is None else candidates.membership.max_length
+
+
+def _fits(text_of: Candidates, limit_of: Candidates) -> bool:
+    return len(text_of.paths[0].text) <= _limit(limit_of)

@@ -1,0 +1,58 @@
+"""DeepL's API, version 2."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from syscomb.connectors.prompts import bare, service_code
+from syscomb.remote.contract import EngineError, LockedOutError, RequestParams
+from syscomb.remote.web import QUOTA_SPENT, Address, Call, WebConnector
+
+_RENAMED = {"no": "nb", "fil": "tl", "ku": "kmr", "kok": "gom"}
+# Only targets have variants. Plain EN and PT are deprecated as targets, so BCP 47's likeliest regions stand in.
+_TARGETS = {
+    **{tag: tag for tag in ("de-CH", "es-419", "fr-CA", "pt-PT", "zh-Hans", "zh-Hant")},
+    "en": "en-US",
+    "en-001": "en-GB",
+    "pt": "pt-BR",
+    **_RENAMED,
+}
+_FREE_URL = "https://api-free.deepl.com"
+
+
+def _source(tag: str) -> str:
+    return _RENAMED.get(bare(tag), bare(tag)).upper()
+
+
+def _target(tag: str) -> str:
+    return service_code(tag, _TARGETS).upper()
+
+
+class DeepL(WebConnector):
+    path = "v2/translate"
+    takes_markup = True
+
+    url: Address = "https://api.deepl.com"
+    key_env: str | None = "DEEPL_AUTH_KEY"
+    batch_texts: int = Field(50, ge=1, le=50)  # and 20,000 characters always fit in its 128 KiB
+
+    def open(self, folder: Path) -> None:
+        super().open(folder)
+        if "url" not in self.model_fields_set and self._key.endswith(":fx"):
+            self.url = _FREE_URL
+
+    def write(self, texts: Sequence[str], params: RequestParams) -> Call:
+        body: dict[str, Any] = {"text": texts, "target_lang": self.code(params.target_lang or "", _target)}
+        if params.source_lang:
+            body["source_lang"] = _source(self.code(params.source_lang))
+        if params.is_markup:
+            body["tag_handling"] = "html"  # unlike xml, it takes text that is not well formed
+        return Call(self.parameters | body, {"Authorization": f"DeepL-Auth-Key {self._key}"})
+
+    def read(self, reply: Any, texts: Sequence[str]) -> list[str]:
+        return [translation["text"] for translation in reply["translations"]]
+
+    def explain(self, status: int, reply: str) -> EngineError | None:
+        return LockedOutError(QUOTA_SPENT) if status == 456 else None

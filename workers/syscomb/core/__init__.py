@@ -1,0 +1,1 @@
+"""What every other package shares: records, options, the profile, errors and limits."""

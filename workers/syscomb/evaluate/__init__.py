@@ -1,1 +1,0 @@
-"""Scores systems and audits engines. Private: see `syscomb.__all__`."""

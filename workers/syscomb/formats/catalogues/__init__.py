@@ -1,0 +1,1 @@
+"""Applications' message catalogues."""

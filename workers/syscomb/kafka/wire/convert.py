@@ -1,0 +1,154 @@
+"""Between the stages' records and the fields of messages."""
+
+import struct
+import zlib
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import lru_cache
+from itertools import starmap
+from typing import Any
+
+import msgpack
+
+from syscomb.core.limits import CHUNK_SEGMENTS
+from syscomb.core.options import NO_OPTIONS, Options, as_options, options_by_name
+from syscomb.core.records import Candidate, Candidates, DocumentContext, Fault, Hypothesis, Output, Result, Segment
+from syscomb.kafka.wire.messages import BadRecordError, Message
+
+_WORD = struct.Struct("<IIf4xQ")  # records.PACKED_TOKEN without its flags, which are private to the stages
+_FINDINGS = "set_aside", "faults"  # optional on the wire, and left out while empty
+# A stored job's digests cover these even at their defaults, and --resume compares them.
+_ALWAYS_WRITTEN = "mode", "preset", "required", "forbidden", "max_length", "protect"
+_CANDIDATES_FIELDS = [
+    field.name for field in fields(Candidates) if field.name not in ("paths", "membership", "doubt", *_FINDINGS)
+]
+_RESULT_FIELDS = [
+    field.name for field in fields(Result) if field.name not in ("metadata", "verdict", "_tokens", *_FINDINGS)
+]
+
+
+def chunk_of(job: Message) -> int:
+    return job["index"] // CHUNK_SEGMENTS
+
+
+def chunk_key(job: Message) -> str:
+    """The key of a job's segments and candidates, which brings a whole chunk to one finish worker."""
+    return f"{job['id']}/{chunk_of(job)}"
+
+
+def echo_token(message: Message) -> Message:
+    """The field for the next message of its request. A request without a token gets a result without one."""
+    return {} if message.get("token") is None else {"token": message["token"]}
+
+
+def options_to_wire(given: Options | Mapping[str, Any] | None) -> Message | None:
+    return _written_options(as_options(given))
+
+
+# A job's segments mostly share their options, and converting those was a third of the queue's cost for it.
+
+
+@lru_cache(maxsize=8)
+def _written_options(options: Options) -> Message | None:
+    return None if options == NO_OPTIONS else options_by_name(options, _ALWAYS_WRITTEN)
+
+
+@lru_cache(maxsize=8)
+def _read_options(packed: bytes) -> Options:
+    return as_options(msgpack.unpackb(packed))
+
+
+def _output_to_wire(output: Output) -> str | list[Message]:
+    return output if isinstance(output, str) else [{"text": text, "score": score} for text, score in output] or ""
+
+
+def answer_to_wire(output: Output) -> Message:
+    """The field of an `output` message."""
+    wire = _output_to_wire(output)
+    return {"text" if isinstance(wire, str) else "nbest": wire}
+
+
+def _nbest_from_wire(wire: list[Message]) -> Output:
+    return [Hypothesis(entry["text"], entry.get("score")) for entry in wire]
+
+
+def answer_from_wire(wire: Message) -> Output:
+    """The text or the n-best list of an `output` message that is no error."""
+    if wire.get("nbest"):
+        return _nbest_from_wire(wire["nbest"])
+    return wire["text"] if wire.get("score") is None else [Hypothesis(wire["text"], wire["score"])]
+
+
+def outputs_to_wire(outputs: Mapping[str, Output]) -> Message:
+    return {engine: each if type(each) is str else _output_to_wire(each) for engine, each in outputs.items()}
+
+
+def segment_to_wire(segment: Segment) -> Message:
+    return {
+        "id": segment.id,
+        "source": segment.source,
+        "outputs": outputs_to_wire(segment.outputs),
+        "options": options_to_wire(segment.options),
+    }
+
+
+def segment_from_wire(wire: Message) -> Segment:
+    outputs = {
+        engine: each if type(each) is str else _nbest_from_wire(each) for engine, each in wire["outputs"].items()
+    }
+    options = _read_options(msgpack.packb(wire["options"])) if wire.get("options") else NO_OPTIONS
+    return Segment(outputs, wire.get("source"), wire.get("id"), options)
+
+
+def _to_wire(record: Candidates | Result, names: list[str]) -> Message:
+    wire = {name: getattr(record, name) for name in names}
+    for name in _FINDINGS:
+        if found := getattr(record, name):
+            wire[name] = found
+    return wire
+
+
+def _from_wire(wire: Message, names: list[str]) -> Message:
+    found = {name: wire[name] for name in names}
+    if "set_aside" in wire:
+        found["set_aside"] = wire["set_aside"]
+    if "faults" in wire:
+        found["faults"] = tuple(Fault(name, (start, end), detail) for name, (start, end), detail in wire["faults"])
+    return found
+
+
+def candidates_to_wire(candidates: Candidates, index: int) -> Message:
+    wire = {**_to_wire(candidates, _CANDIDATES_FIELDS), "paths": candidates.paths, "index": index}
+    if candidates.doubt:
+        wire["doubt"] = candidates.doubt
+    if part := candidates.membership:
+        # Its paths are many and much alike, and a finish worker's room for open chunks counts their bytes.
+        wire["membership"] = (*part[:-1], zlib.compress(msgpack.packb(part.paths), 1))
+    return wire
+
+
+def candidates_from_wire(wire: Message) -> Candidates:
+    candidates = Candidates(list(map(Candidate._make, wire["paths"])), **_from_wire(wire, _CANDIDATES_FIELDS))
+    candidates.doubt = wire.get("doubt", 0.0)
+    if part := wire.get("membership"):
+        try:
+            paths = list(map(Candidate._make, msgpack.unpackb(zlib.decompress(part[-1]))))
+        except (zlib.error, ValueError, TypeError):
+            raise BadRecordError("malformed", "the paths of a document's segment are damaged") from None
+        candidates.membership = DocumentContext._make([*part[:-1], paths])
+    return candidates
+
+
+def result_to_wire(result: Result) -> Message:
+    return {**_to_wire(result, _RESULT_FIELDS), "words": list(_WORD.iter_unpack(result._tokens))}
+
+
+def result_to_row(result: Result, index: int) -> Message:
+    """In a job's batch the words stay packed, since an object for each would be most of the queue's cost."""
+    return {**_to_wire(result, _RESULT_FIELDS), "packed_words": result._tokens, "index": index}
+
+
+def result_from_wire(wire: Message) -> Result:
+    tokens = wire["packed_words"] if "packed_words" in wire else b"".join(starmap(_WORD.pack, wire["words"]))
+    wire = {"risk": 1.0} | wire  # optional in the format; a text that nothing has assessed must not pass for safe
+    return Result(**_from_wire(wire, _RESULT_FIELDS), metadata=wire.get("metadata"), _tokens=tokens)

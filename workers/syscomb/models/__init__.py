@@ -1,0 +1,1 @@
+"""Scorers, their pool, language models and the case model."""
