@@ -40,7 +40,7 @@ def test_it_works_from_asyncio():
     assert [result.text for result in asyncio.run(run())] == [RIGHT, "TIDE", *["QUAY"] * 130]
 
 
-@pytest.mark.parametrize("patience", [{"deadline": 1}, {"quorum": 3}])
+@pytest.mark.parametrize("wait", [{"deadline": 1}, {"quorum": 3}])
 def test_an_engine_that_is_slow_or_broken_costs_only_its_vote(wait):
     with Translator(ENGINES | {"asleep": asleep, "broken": broken}) as translator:
         result = translator.translate(SOURCE, **wait)

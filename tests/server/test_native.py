@@ -48,7 +48,7 @@ def test_translate_takes_a_text_or_a_list(server):
     assert [(result["id"], result["text"]) for result in several] == [("1", "TIDE"), ("2", ""), ("3", RIGHT)]
 
 
-@pytest.mark.parametrize("patience", [{"deadline": 1.5}, {"quorum": 2, "deadline": 200}])
+@pytest.mark.parametrize("wait", [{"deadline": 1.5}, {"quorum": 2, "deadline": 200}])
 def test_a_deadline_or_a_quorum_leaves_the_slow_engine_out(server, wait):
     before = server.metric("syscomb_engine_outputs_total", engine="birch", outcome="missing")
     result = server.call("/v1/translate", {"text": f"slow birch {len(wait)}", **ENGLISH, **wait}).body
