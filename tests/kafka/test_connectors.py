@@ -18,7 +18,7 @@ from syscomb.kafka.transport.outbox import Outbox
 from syscomb.kafka.wire.messages import now_ms
 from syscomb.pipeline.fan_out import FanOut
 from syscomb.server import gateway
-from syscomb.server.profiles import Catalogue, PoolSettings
+from syscomb.server.profiles import ServedProfiles, PoolSettings
 from syscomb.server.refusals import RefusalError
 
 GERMAN = {"options": {"target_lang": "de"}}
@@ -90,7 +90,7 @@ def test_the_gateway_and_the_job_give_what_one_process_gives(pipeline, mock, sta
 def test_a_gateway_says_whether_the_workers_or_the_broker_are_away(kafka, cluster, monkeypatch):
     monkeypatch.setattr(gateway, "_WORKERS_SECONDS", 0.3)
     monkeypatch.setattr(gateway, "_PROBE_SECONDS", 0.5)
-    catalogue = Catalogue([], {}, PoolSettings((), None, 1), is_gateway=True)
+    catalogue = ServedProfiles([], {}, PoolSettings((), None, 1), is_gateway=True)
     backend = gateway.Gateway(catalogue, cluster.broker)
 
     def status():
