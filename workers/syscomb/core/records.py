@@ -1,7 +1,7 @@
 """What flows between the stages: a Segment is decoded to Candidates, which are finished to a Result."""
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -31,6 +31,13 @@ def first_text(output: Output) -> str:
     return output if isinstance(output, str) else output[0].text if output else ""
 
 
+class Phrasing(NamedTuple):
+    """What engines are sent in place of a source, such as a number for a count's placeholder, and the way back."""
+
+    text: str
+    restore: Callable[[str], str]  # from an answer to a translation of the source
+
+
 @dataclass(slots=True)
 class Segment:
     """All engines' outputs for one source text."""
@@ -41,6 +48,7 @@ class Segment:
     options: Options = NO_OPTIONS
     verdict: Verdict | None = None  # None where there is no judge, or nothing for it to compare
     weights: Mapping[str, float] | None = None  # trust in each engine, where the profile has none; the default is 1
+    phrasing: Phrasing | None = None  # the pipeline asks for its text, and restores each answer before checking it
 
 
 class Fault(NamedTuple):
