@@ -42,8 +42,8 @@ def merged(folder, name, source, target, fault=""):
     own, theirs = ({unit.id for unit in each.units()} for each in (catalogue, earlier))
     for key in own & theirs:
         catalogue.keep(key, earlier, key, fault)
-    segments = (questions := PendingUnits(catalogue, GERMAN)).assignment.segments
-    questions.assignment.fill(Result(text="neu") for _ in segments)
+    segments = (pending := PendingUnits(catalogue, GERMAN)).job.segments
+    pending.job.fill(Result(text="neu") for _ in segments)
     catalogue.keep_extra(earlier, theirs - own)
     return [each.source for each in segments], catalogue.dump().decode()
 
@@ -98,4 +98,4 @@ def test_only_units_that_are_not_locked_are_reopened(tmp_path):
     catalogue = opened(save(tmp_path, "de.po", content))
     prepare(catalogue, GERMAN)
     catalogue.reopen(["Low", "Calm"])
-    assert [each.source for each in PendingUnits(catalogue, GERMAN).assignment.segments] == ["Low"]
+    assert [each.source for each in PendingUnits(catalogue, GERMAN).job.segments] == ["Low"]

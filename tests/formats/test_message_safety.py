@@ -12,10 +12,10 @@ BROKEN = {"status": "degraded", "degraded": ["markup"]}
 
 
 def filled(path, *results, language="de", verbatim=False):
-    assignment = PendingUnits(opened(path, None, language), Options(target_lang=language)).assignment
-    assignment.catalogue.verbatim = verbatim
-    written = save(path.parent, f"out{path.suffix}", assignment.fill(results))
-    return assignment, [unit.text for unit in opened(written).units()]
+    job = PendingUnits(opened(path, None, language), Options(target_lang=language)).job
+    job.catalogue.verbatim = verbatim
+    written = save(path.parent, f"out{path.suffix}", job.fill(results))
+    return job, [unit.text for unit in opened(written).units()]
 
 
 @pytest.mark.parametrize(
@@ -34,10 +34,10 @@ def filled(path, *results, language="de", verbatim=False):
 )
 def test_the_source_stands_where_no_engine_kept_the_placeholders(tmp_path, name, content):
     path, result = save(tmp_path, name, content), Result(text="Hallo {Name}", **BROKEN)
-    assignment, texts = filled(path, result)
-    (key,) = assignment.untranslated
+    job, texts = filled(path, result)
+    (key,) = job.untranslated
     assert texts == ["Hi {name}"]
-    assert 'stands in for "Hallo {Name}"' in assignment.notes[key]
+    assert 'stands in for "Hallo {Name}"' in job.notes[key]
     assert filled(path, result, verbatim=True)[1] == ["Hallo {Name}"]
 
 

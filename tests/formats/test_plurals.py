@@ -3,7 +3,7 @@ import pytest
 from syscomb.formats.catalogues.plurals import NumberSample, cldr_forms, plan_form
 
 
-def questions(singular, plural, language):
+def asked_texts(singular, plural, language):
     forms = cldr_forms(language)
     plans = [plan_form(singular, plural, numbers, len(forms)) for numbers in forms.values()]
     return [sample.ask(source) if sample.trusted else None for source, sample in plans]
@@ -27,7 +27,7 @@ def questions(singular, plural, language):
     ],
 )
 def test_each_form_is_asked_with_a_number_that_takes_it(singular, plural, language, wanted):
-    assert questions(singular, plural, language) == wanted
+    assert asked_texts(singular, plural, language) == wanted
 
 
 @pytest.mark.parametrize(

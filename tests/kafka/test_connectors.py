@@ -18,7 +18,7 @@ from syscomb.kafka.transport.outbox import Outbox
 from syscomb.kafka.wire.messages import now_ms
 from syscomb.pipeline.fan_out import FanOut
 from syscomb.server import gateway
-from syscomb.server.profiles import ServedProfiles, PoolSettings
+from syscomb.server.profiles import PoolSettings, ServedProfiles
 from syscomb.server.refusals import RefusalError
 
 GERMAN = {"options": {"target_lang": "de"}}

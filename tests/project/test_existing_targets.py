@@ -199,3 +199,21 @@ def test_the_lock_of_version_1_opens_and_a_damaged_one_is_named(tmp_path):
         read_lock(save(tmp_path, "lock", '{"syscomb_lock": 1}\n<<<<<<< HEAD\n'))
     with pytest.raises(SyscombError, match="upgrade syscomb"):
         read_lock(save(tmp_path, "lock", '{"syscomb_lock": 2}\n'))
+
+
+def test_a_targets_own_settings_stay(engines):
+    settings = {"rtl": True, "font": None, "margins": [2, 4], "layout": {"wide": False}}
+    write("en.json", a="Low tide", rtl=False, font=3, margins=[1, 1])
+    write("de.json", **settings)
+    engines.translate("en.json", "de.json")
+    assert read("de.json") == {"a": "LOW TIDE", **settings}
+
+
+def test_a_services_notice_is_not_written_and_is_asked_for_again(engines):
+    write("en.json", a="The tide is low today")
+    engines.answers = dict.fromkeys("abc", lambda text: "Your quota is exceeded. Please try again later.")
+    engines.translate("en.json", "de.json")
+    assert read("de.json") == {"a": "The tide is low today"}
+    engines.answers = dict.fromkeys("abc", lambda text: "Heute ist Ebbe")
+    engines.translate("en.json", "de.json")
+    assert read("de.json") == {"a": "Heute ist Ebbe"}

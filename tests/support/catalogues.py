@@ -48,13 +48,13 @@ def russian(text):
 
 def translated(path, language="de", engine=shout, marked=lambda source: False, source_lang=None):
     """The file's bytes, as one engine translates it."""
-    questions = PendingUnits(opened(path, source_lang, language), Options(target_lang=language))
+    pending = PendingUnits(opened(path, source_lang, language), Options(target_lang=language))
     results = []
-    for number, segment in enumerate(questions.assignment.segments):
-        text = questions.restored(number, {"a": engine(questions.asked(number))})["a"]
+    for number, segment in enumerate(pending.job.segments):
+        text = pending.restored(number, {"a": engine(pending.asked(number))})["a"]
         findings = {"status": "degraded", "degraded": ["number"], "faults": [FAULT]} if marked(segment.source) else {}
         results.append(Result(text=text, id=segment.id, **findings))
-    return questions.assignment.fill(questions.marked(results))
+    return pending.job.fill(pending.marked(results))
 
 
 def run(*arguments):

@@ -18,7 +18,6 @@ from syscomb.project.lock import TargetLock
 from syscomb.project.merge import Merge, Redo
 from syscomb.project.pending_units import check_language
 from syscomb.project.report import listed
-from syscomb.project.tasks import by_task
 from syscomb.text.languages.cldr import same_language
 
 _log = logging.getLogger(__name__)
@@ -79,12 +78,12 @@ class CatalogueTarget:
                 result = Result(text=self._merge.kept_text(unit_id), id=unit_id, status="degraded", error=entry.marks)
                 yield Segment({}, sources[unit_id].original, unit_id), result
 
-    def write(self, assignment: FileJob, results: Iterable[Result], draft: Draft) -> None:
+    def write(self, job: FileJob, results: Iterable[Result], draft: Draft) -> None:
         results = list(results)
-        data = assignment.fill(results)
+        data = job.fill(results)
         if self._old:
             self._merge.add_orphans()
-            is_same = not (assignment.tasks or self._merge.is_changed or self._is_table)
+            is_same = not (job.tasks or self._merge.is_changed or self._is_table)
             data = self._old_bytes if is_same else self._source.dump()
         draft.stream.write(data)
         # People do more to tables and subtitles than to edit their texts.
@@ -94,8 +93,8 @@ class CatalogueTarget:
             if self._read() != self._old_bytes:
                 draft.backup_reason = "was changed during the run"
             written = type(self._source)(data, self._path, self._source.wanted)
-            self.lock.units = self._merge.entries(written.units(), assignment.notes, _stopgaps(assignment, results))
-        self._report(assignment)
+            self.lock.units = self._merge.entries(written.units(), job.notes, _stopgaps(job, results))
+        self._report(job)
 
     def _read(self) -> bytes:
         return read_bytes(self._path) if self._path and self._path.is_file() else b""
@@ -117,29 +116,29 @@ class CatalogueTarget:
         old = self._old.units()
         return len(old) > 1 and all(unit.source is None and unit.text in texts for unit in old)
 
-    def _report(self, assignment: FileJob) -> None:
+    def _report(self, job: FileJob) -> None:
         merge = self._merge
-        if not assignment.tasks and not merge.kept:
+        if not job.tasks and not merge.kept:
             _log.warning("%s has no unit that is neither translated nor locked", self._source.path)
         if merge.kept:
             people = sum(entry.by_person for entry in merge.kept.values())
             _log.warning(
                 "%s: %d unit(s) stay as they were, %d of them people's; %d are new or changed",
-                *(self._path, len(merge.kept), people, len(assignment.tasks)),
+                *(self._path, len(merge.kept), people, len(job.tasks)),
             )
         if merge.outdated:
             _log.warning("outdated, since the source changed after a person wrote them: %s", listed(merge.outdated))
         if merge.saved:
             _log.warning("people's texts that no longer fit the source are saved in the lock: %s", listed(merge.saved))
-        if assignment.untranslated:
-            ids = [task.unit.id for task in assignment.tasks if task.unit.id in assignment.untranslated]
+        if job.untranslated:
+            ids = [task.unit.id for task in job.tasks if task.unit.id in job.untranslated]
             _log.warning("the source stands, for lack of a usable translation, in: %s", listed(ids))
 
 
-def _stopgaps(assignment: FileJob, results: Sequence[Result]) -> set[str]:
+def _stopgaps(job: FileJob, results: Sequence[Result]) -> set[str]:
     weak = {
         task.unit.id
-        for task, own in by_task(assignment, results)
+        for task, own in job.by_task(results)
         if any(not _STOPGAP_MARKS.isdisjoint(result.degraded) for result in own)
     }
-    return weak | assignment.untranslated
+    return weak | job.untranslated

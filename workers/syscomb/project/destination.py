@@ -54,10 +54,10 @@ class Destination:
         return CatalogueTarget(source, self._remembered, self._read_lock(), "all" if self.overwrite else redo)
 
     def write_catalogue(
-        self, target: CatalogueTarget, assignment: FileJob, segments: Iterator[Segment], combine: Combine
+        self, target: CatalogueTarget, job: FileJob, segments: Iterator[Segment], combine: Combine
     ) -> None:
         def write(pairs: Pairs, draft: Draft) -> None:
-            target.write(assignment, report_marks((result for _, result in pairs), as_text=False), draft)
+            target.write(job, report_marks((result for _, result in pairs), as_text=False), draft)
 
         self._write(segments, combine, write, target.lock, target)
 

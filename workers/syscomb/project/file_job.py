@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from syscomb.core.options import Options, as_options
 from syscomb.core.records import Result, Segment
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 PLURAL_ID = re.compile(rf"[\[_](?:{'|'.join(PLURAL_CATEGORIES)})\]?$|(?<=\D)\[\d\]$")
 _WHOLE_FILE = "file"  # the id of a catalogue's document
+_STYLE_SAMPLE = 2000  # translations that show a file's style
+
+_Item = TypeVar("_Item")
 
 
 class Task(NamedTuple):
@@ -46,14 +49,23 @@ class FileJob(NamedTuple):
         """After `fill`, the ids that have no usable translation."""
         return self.catalogue.untranslated
 
-    def fill(self, results: Iterable[Result]) -> bytes:
-        """The file, with a result for each segment."""
-        following, segments = iter(results), iter(self.segments)
+    def by_task(self, items: Iterable[_Item]) -> Iterator[tuple[Task, list[_Item]]]:
+        """Group what there is for each segment by the unit that it belongs to."""
+        following = iter(items)
         for task in self.tasks:
             size = sum(not isinstance(each, str) for each in task.outline) if task.outline else 1
-            self._put(task, list(islice(segments, size)), list(islice(following, size)))
-        next(following, None)  # lets the steps before this one finish
+            yield task, list(islice(following, size))
+
+    def fill(self, results: Iterable[Result]) -> bytes:
+        """The file, with a result for each segment."""
+        self.put_all(results)
         return self.catalogue.dump()
+
+    def put_all(self, results: Iterable[Result]) -> None:
+        following = iter(results)
+        for (task, segments), (_, own) in zip(self.by_task(self.segments), self.by_task(following), strict=True):
+            self._put(task, segments, own)
+        next(following, None)  # lets the steps before this one finish
 
     def _put(self, task: Task, segments: Sequence[Segment], results: Sequence[Result]) -> None:
         from syscomb.formats.catalogues.icu import assemble
@@ -66,6 +78,9 @@ class FileJob(NamedTuple):
             text = protected_apostrophes(text, unit.original, unit.apostrophes)
         if not all(map(str.strip, texts)):
             substitute = task.fallback
+        elif is_checked and any("refusal" in result.degraded for result in results):
+            substitute = catalogue.stand_in(unit.id)
+            faults.append(f"the source stands in for {json.dumps(text, ensure_ascii=False)}, which is no translation")
         elif catalogue.longest_text and len(text) > catalogue.longest_text:
             substitute = task.fallback
             faults.append(f"the result has {len(text):,} characters, and only {catalogue.longest_text:,} fit")
@@ -118,7 +133,7 @@ def file_options(given: Options, declared: Languages) -> Options:
 def styled_like(options: Options, units: Sequence[Unit]) -> Options:
     """What is translated already sets the style for the rest."""
     settled = [unit for unit in units if unit.state != "open" and unit.source is not None and not unit.flagged]
-    texts = [unit.text for unit in settled if unit.text]
+    texts = [unit.text for unit in settled if unit.text][:_STYLE_SAMPLE]
     if options.style or not texts or any(unit.document for unit in units):
         return options
     from syscomb.text.languages import language

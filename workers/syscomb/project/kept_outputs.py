@@ -13,7 +13,6 @@ from syscomb.core.records import Result, Segment, first_text
 from syscomb.formats.contract import CatalogueFile
 from syscomb.project.backups import Draft, is_among, replace_output
 from syscomb.project.file_job import FileJob
-from syscomb.project.tasks import by_task
 
 _log = logging.getLogger(__name__)
 
@@ -52,15 +51,15 @@ class KeptOutputs:
         """The catalogue as each engine translated it. Units that were not asked for keep their earlier texts."""
         outputs = {segment.id: segment.outputs for segment in asked}
         for name, path in self._paths.items():
-            assignment = open_source()
-            catalogue = assignment.catalogue
+            job = open_source()
+            catalogue = job.catalogue
             catalogue.verbatim = True
             earlier = _earlier_texts(path, catalogue)
             own = {key: first_text(each.get(name, "")) for key, each in outputs.items()}
-            tasks = [task._replace(fallback="") for task in assignment.tasks]
-            assignment._replace(tasks=tasks).fill(Result(text=own.get(each.id, "")) for each in assignment.segments)
+            tasks = [task._replace(fallback="") for task in job.tasks]
+            job._replace(tasks=tasks).fill(Result(text=own.get(each.id, "")) for each in job.segments)
             loses = False
-            for task, segments in by_task(assignment, assignment.segments):
+            for task, segments in job.by_task(job.segments):
                 if (text := earlier.get(task.unit.id)) and segments[0].id not in own:
                     catalogue.put(task.unit.id, text)
                 elif text and not own[segments[0].id].strip():

@@ -59,17 +59,17 @@ class PendingUnits:
                 check_size(segments[-1], f"{catalogue.path}: the unit {unit.id[:80]!r}")
                 self._samples.append(sample)
             tasks.append(Task(unit, unit.text, outline))
-        self.assignment = FileJob(catalogue, tasks, segments)
+        self.job = FileJob(catalogue, tasks, segments)
 
     def asked(self, number: int) -> str:
         """The text that the engines get for a segment."""
-        return self._samples[number].ask(self.assignment.segments[number].source or "").strip()
+        return self._samples[number].ask(self.job.segments[number].source or "").strip()
 
     def restored(self, number: int, answers: Mapping[str, str]) -> dict[str, str]:
         """By engine, its answer as a translation of the segment's source, with the space at that one's edges."""
-        source = self.assignment.segments[number].source or ""
+        source = self.job.segments[number].source or ""
         before, after = source[: len(source) - len(source.lstrip())], source[len(source.rstrip()) :]
-        if self.assignment.catalogue.for_programs:  # or the checks would reject what is easily mended
+        if self.job.catalogue.for_programs:  # or the checks would reject what is easily mended
             answers = {engine: protected_apostrophes(text, source, "plain") for engine, text in answers.items()}
         return {
             engine: text.strip() and before + self._samples[number].restore(source, text.strip()) + after

@@ -22,7 +22,7 @@ _KINDS = {"lines": "plain text", "jsonl": "JSON Lines"} | dict.fromkeys(("csv", 
 
 class OpenedInput(NamedTuple):
     segments: Iterator[Segment]
-    assignment: FileJob | None = None  # to write results back into a catalogue
+    job: FileJob | None = None  # to write results back into a catalogue
     columns: Sequence[str] = ()  # of one table, those that were taken for engines
 
 
@@ -73,11 +73,9 @@ def read_input(
     aligned: Callable[[Iterable[Segment]], Iterator[Segment]] = iter if every_unit else in_step
     if format == "lines":
         return OpenedInput(aligned(read_line_files(engines, source, options)))
-    assignment = match_by_id({name: file for name, file in files.items() if file}, original, options, every_unit)
-    columns = list(assignment.segments[0].outputs) if assignment.segments else []
-    return OpenedInput(
-        aligned(assignment.segments), assignment, columns if columns != list(engines) and len(paths) == 1 else ()
-    )
+    job = match_by_id({name: file for name, file in files.items() if file}, original, options, every_unit)
+    columns = list(job.segments[0].outputs) if job.segments else []
+    return OpenedInput(aligned(job.segments), job, columns if columns != list(engines) and len(paths) == 1 else ())
 
 
 def open_input(

@@ -91,8 +91,8 @@ def _translate_catalogue(
         catalogue.reopen([unit.id for unit in catalogue.originals() if unit.state == "translated"])
     if target:
         target.merge(options.target_lang)
-    questions = PendingUnits(catalogue, source.options)
-    segments = list(annotated(iter(questions.assignment.segments), source.glossary, source.documents))
+    pending = PendingUnits(catalogue, source.options)
+    segments = list(annotated(iter(pending.job.segments), source.glossary, source.documents))
     engines = steps.engines_for(options)
     for segment in segments:
         _check_room(segment.source or "", len(engines), f"{source.path}: the unit {str(segment.id)[:80]!r}")
@@ -101,21 +101,21 @@ def _translate_catalogue(
 
     def answered() -> Iterator[Segment]:
         done = []
-        asked = (replace(each, source=questions.asked(number)) for number, each in enumerate(segments))
+        asked = (replace(each, source=pending.asked(number)) for number, each in enumerate(segments))
         for number, heard in enumerate(steps.ask(asked, len(segments))):
-            outputs = questions.restored(number, {name: first_text(each) for name, each in heard.outputs.items()})
+            outputs = pending.restored(number, {name: first_text(each) for name, each in heard.outputs.items()})
             done.append(replace(heard, source=segments[number].source, outputs=outputs))
             yield done[-1]
         if kept and done:
             kept.keep_catalogues(
-                done, lambda: PendingUnits(open_catalogue(source.path, format, wanted, data), source.options).assignment
+                done, lambda: PendingUnits(open_catalogue(source.path, format, wanted, data), source.options).job
             )
 
     def combine(given: Iterator[Segment]) -> Iterator[Result]:
-        return questions.marked(steps.combine(given))
+        return pending.marked(steps.combine(given))
 
     if target:
-        destination.write_catalogue(target, questions.assignment, answered(), combine)
+        destination.write_catalogue(target, pending.job, answered(), combine)
     else:
         destination.write_lines(answered(), combine, catalogue)
 

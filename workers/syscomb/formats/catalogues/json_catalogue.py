@@ -161,16 +161,8 @@ class JsonFile(CatalogueFile[Keys]):
         if isinstance(self._top, dict) and isinstance(earlier._top, dict):
             about = {key: value for key, value in earlier._top.items() if _is_about_file(key, earlier._locale_key)}
             self._top = {key: value for key, value in about.items() if key not in self._top} | self._top | about
-        for keys, node in earlier._walk(earlier._top, ()):
-            if isinstance(node, int | float) and isinstance(parent := self._find(keys[:-1]), dict):
-                if isinstance(keys[-1], str) and isinstance(parent.get(keys[-1], 0), int | float):
-                    parent[keys[-1]] = node
-
-    def _find(self, keys: Keys) -> Any:
-        try:
-            return self._at(keys)
-        except (LookupError, TypeError):
-            return None
+        earlier.units()  # refuses a file that is too deep
+        _keep_settings(self._top, earlier._top)
 
     def _keep_extra(self, earlier: Self, place: Keys) -> None:
         """A text is left out where the source now has something else under its key."""
@@ -204,6 +196,23 @@ class JsonFile(CatalogueFile[Keys]):
     def dump(self) -> bytes:
         text = json.dumps(self._top, ensure_ascii=False, indent=self._indent)
         return self._layout.encode(json_comments.restore(text, self._comments, self._top) + self._ending)
+
+
+def _keep_settings(own: Any, theirs: Any) -> None:
+    """A target's values that hold no text are its own, unless the source has a text in their place."""
+    for key, value in theirs.items() if isinstance(own, dict) and isinstance(theirs, dict) else ():
+        if isinstance(value, dict) and isinstance(own.get(key), dict):
+            _keep_settings(own[key], value)
+        elif isinstance(value, dict) and key not in own:
+            _keep_settings(settings := dict[str, Any](), value)
+            own.update({key: settings} if settings else {})
+        elif not _has_text(value) and not _has_text(own.get(key)):
+            own[key] = value
+
+
+def _has_text(node: Any) -> bool:
+    children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    return isinstance(node, str) or any(map(_has_text, children))
 
 
 def _message_key(node: Any) -> str | None:
