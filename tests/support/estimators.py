@@ -27,7 +27,7 @@ def install(folder):
     (info := folder / "estimators-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: estimators\nVersion: 1\n")
     points = "".join(f"{name} = support.estimators:{name}\n" for name in ("knowing", "guessing"))
-    (info / "entry_points.txt").write_text(f"[syscomb.models.scorers]\n{points}")
+    (info / "entry_points.txt").write_text(f"[syscomb.scorers]\n{points}")
 
 
 def trusting(name="judge", version=None, margin=100.0, weight=10.0, usual=0.0, doubt=0.0, **fields):

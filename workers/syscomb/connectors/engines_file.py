@@ -4,9 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
-from importlib.metadata import entry_points
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import ValidationError
@@ -19,7 +17,6 @@ from syscomb.remote.contract import Connector
 
 Engines = str | os.PathLike[str] | Mapping[str, Mapping[str, Any] | Callable[..., Any]]
 
-_ENTRY_POINTS = "syscomb.connectors"
 _NAME = re.compile(r"\w[\w.+@ -]{0,63}")  # it becomes a file's name, and part of a consumer group's
 _SECRET = re.compile(r"(api_?|auth_?)?(key|token|secret|password)", re.IGNORECASE)
 
@@ -82,11 +79,6 @@ def _connector(name: str, table: Any) -> Connector:
 
 
 def _kind(name: str) -> type[Connector]:
-    if name in KINDS:
-        return resolve_name(KINDS[name])
-    installed = entry_points(group=_ENTRY_POINTS)
-    if name not in installed.names:
-        raise SyscombError(f"there is no kind {name!r}; choose from {', '.join([*KINDS, *installed.names])}")
-    from syscomb.connectors.python import kind_of
-
-    return kind_of(installed[name].value)
+    if name not in KINDS:
+        raise SyscombError(f"there is no kind {name!r}; choose from {', '.join(KINDS)}")
+    return KINDS[name]

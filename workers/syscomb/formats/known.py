@@ -7,18 +7,25 @@ from typing import Any, NamedTuple
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.files import read_bytes, read_start
+from syscomb.core.registry import Plugin, Registry
 from syscomb.formats.contract import CatalogueFile, Languages
 from syscomb.formats.json_lines import SUFFIXES as JSON_LINES_SUFFIXES
 
 
 class FormatEntry(NamedTuple):
-    reader: str  # MODULE:CLASS, imported on first use
+    reader: str | type[CatalogueFile[Any]]  # or MODULE:CLASS in this package, imported on first use
     suffixes: tuple[str, ...]
     start: str = "(?!)"  # a pattern for how such a file begins, whatever its name
 
 
+def _plugin_entry(plugin: Plugin) -> FormatEntry:
+    """A plugin is a reader, with its suffixes as an attribute."""
+    reader = plugin.load_subclass(CatalogueFile)
+    return FormatEntry(reader, tuple(getattr(reader, "suffixes", ())))
+
+
 _PROLOG = r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+"
-CATALOGUES = {
+_BUILT_IN = {
     "po": FormatEntry("catalogues.po:PoFile", (".po", ".pot"), r'(?:\s|#[^\n]*+)*+msg(?:id|ctxt) "'),
     "xliff": FormatEntry("catalogues.xliff:XliffFile", (".xlf", ".xliff"), _PROLOG + r"<(?:\w+:)?xliff\b"),
     "json": FormatEntry("catalogues.json_catalogue:JsonFile", (".json",)),
@@ -30,6 +37,7 @@ CATALOGUES = {
     "tsv": FormatEntry("tables.delimited:DelimitedFile", (".tsv",)),
     "xlsx": FormatEntry("tables.xlsx:WorkbookFile", (".xlsx",)),
 }
+CATALOGUES: Registry[FormatEntry] = Registry("syscomb.formats", _BUILT_IN, _plugin_entry)
 _OTHER_NAMES = {"text": "lines", "webvtt": "vtt"}
 NAMES = ("lines", "jsonl", *CATALOGUES)
 
@@ -91,7 +99,8 @@ def format_of(path: Path, given: str | None = None) -> str:
 
 
 def open_catalogue(path: Path, format: str, wanted: Languages, data: bytes | None = None) -> CatalogueFile[Any]:
-    reader = pkgutil.resolve_name(f"syscomb.formats.{CATALOGUES[format].reader}")
+    listed = CATALOGUES[format].reader
+    reader = pkgutil.resolve_name(f"syscomb.formats.{listed}") if isinstance(listed, str) else listed
     return reader(read_bytes(path) if data is None else data, path, wanted)
 
 

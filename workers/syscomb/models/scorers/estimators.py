@@ -6,7 +6,6 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from http.client import HTTPException
-from importlib.metadata import EntryPoint
 from typing import Any
 from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
@@ -17,6 +16,7 @@ from yarl import URL
 
 from syscomb.core.errors import LmUnavailableError, ScorerFailedError, SyscombError
 from syscomb.core.hosts import is_loopback
+from syscomb.core.registry import Plugin
 from syscomb.models.scorers.contract import RerankRequest, ScorerInfo
 
 Estimate = Callable[[list[dict[str, Any]]], Any]
@@ -49,11 +49,8 @@ class UsersEstimator:
         return numbers[:, None]
 
 
-def installed_estimator(name: str, entry: EntryPoint) -> UsersEstimator:
-    try:
-        function = entry.load()
-    except Exception as error:
-        raise SyscombError(f"the scorer {entry.name} cannot be imported ({error!r:.200}); mend its package") from None
+def installed_estimator(name: str, plugin: Plugin) -> UsersEstimator:
+    function = plugin.load()
     return UsersEstimator(name, getattr(function, "version", None), function)
 
 

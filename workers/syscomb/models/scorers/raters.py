@@ -3,22 +3,35 @@
 import os
 import re
 import threading
-from collections.abc import Sequence
-from importlib.metadata import entry_points
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 from syscomb.core.errors import SyscombError
+from syscomb.core.registry import Plugin, Registry
 from syscomb.models.scorers.contract import Rater, ScorerInfo
 from syscomb.models.scorers.rating_queue import RatingQueue
 
-_ENTRY_POINTS = "syscomb.scorers"
 _NAMED = re.compile(r"([\w.+@/-]{1,200})=(.+)")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 # A process loads a model once, however many profiles and lanes use it.
 _open: WeakValueDictionary[tuple[str, bool], RatingQueue] = WeakValueDictionary()
 _opening = threading.Lock()
+
+
+def _plugin_opener(plugin: Plugin) -> Callable[[str, str], Rater]:
+    from syscomb.models.scorers.estimators import installed_estimator
+
+    return lambda name, _: installed_estimator(name, plugin)
+
+
+# Each opens a scorer from the NAME and WHERE of `--scorer`. A built-in one is chosen by the form of WHERE.
+_BUILT_IN = {
+    "<encoder>": "syscomb.models.scorers.raters:open_encoder",
+    "<url>": "syscomb.models.scorers.estimators:web_estimator",
+}
+SCORERS: Registry[Callable[[str, str], Rater]] = Registry("syscomb.scorers", _BUILT_IN, _plugin_opener)
 
 
 def name_of(argument: str) -> str:
@@ -70,7 +83,7 @@ def _hub_name(name: str) -> str:
 def _shared(argument: str, by_operator: bool) -> RatingQueue:
     with _opening:
         if (queue := _open.get((argument, by_operator))) is None:
-            rater = _operators(*_split(argument)) if by_operator else _encoder(argument, argument, download=False)
+            rater = _operators(*_split(argument)) if by_operator else open_encoder(argument, argument, download=False)
             queue = RatingQueue(rater)
             if not _is_web(_split(argument)[1]):  # a service may have another version by the time a profile changes
                 _open[argument, by_operator] = queue
@@ -78,22 +91,19 @@ def _shared(argument: str, by_operator: bool) -> RatingQueue:
 
 
 def _operators(name: str, where: str) -> Rater:
-    from syscomb.models.scorers.estimators import installed_estimator, web_estimator
-
-    installed = entry_points(group=_ENTRY_POINTS)
     if _is_web(where):
-        return web_estimator(name, where)
-    if where in installed.names:
-        return installed_estimator(name, installed[where])
+        return SCORERS["<url>"](name, where)
+    if where in SCORERS.plugins:
+        return SCORERS[where](name, where)
     if _is_folder(where) or _HUB_NAME.fullmatch(where):
-        return _encoder(name, where, download=True)
+        return SCORERS["<encoder>"](name, where)
     raise SyscombError(
         f"{where}: is no scorer; give an encoder's folder or OWNER/NAME on the hub, an http(s) address, "
-        f"or an entry point of {_ENTRY_POINTS} ({', '.join(sorted(installed.names)) or 'none is installed'})"
+        f"or an entry point of {SCORERS.group} ({', '.join(SCORERS.plugins) or 'none is installed'})"
     )
 
 
-def _encoder(name: str, where: str, download: bool) -> Rater:
+def open_encoder(name: str, where: str, download: bool = True) -> Rater:
     from syscomb.models.scorers.encoder import SentenceEncoder, encoder_fingerprint, hub_folder
     from syscomb.models.scorers.similarity import Similarity
 
