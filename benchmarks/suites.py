@@ -1,4 +1,4 @@
-"""Reads a folder of suites, and runs the peers on them. docs/figures.md describes the layout."""
+"""Reads a folder of suites, and runs the peers on them. benchmarks/README.md describes the layout."""
 
 import os
 import re
@@ -155,7 +155,7 @@ def parse_suites(parser: ArgumentParser) -> tuple[list[Suite], Namespace]:
     given = parser.parse_args()
     folders = suite_folders(given.suites, given.only)
     if not folders or not all((folder / "tune").is_dir() for folder in folders):
-        parser.error(f"{given.suites} lacks SUITE/tune and SUITE/test; see docs/figures.md")
+        parser.error(f"{given.suites} lacks SUITE/tune and SUITE/test; see benchmarks/README.md")
     return [Suite(folder, given.profiles, given.half) for folder in folders], given
 
 

@@ -1,4 +1,4 @@
-# The pipeline with Kafka, Prometheus and Grafana on one host. docs/deployment.md shows how to give it a profile.
+# The pipeline with Kafka, Prometheus and Grafana on one host. deploy/README.md shows how to give it a profile.
 name: syscomb
 
 x-syscomb: &syscomb

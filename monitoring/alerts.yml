@@ -1,4 +1,4 @@
-# docs/operations.md says what to do about each.
+# monitoring/README.md says what to do about each.
 groups:
   - name: syscomb
     rules:

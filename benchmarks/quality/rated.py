@@ -1,4 +1,4 @@
-"""Reads suites that people scored. docs/people.md describes the layout."""
+"""Reads suites that people scored. benchmarks/README.md describes the layout."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

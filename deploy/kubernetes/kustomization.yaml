@@ -1,4 +1,4 @@
-# kubectl apply -k deploy/kubernetes. docs/deployment.md lists what must exist first.
+# kubectl apply -k deploy/kubernetes. deploy/README.md lists what must exist first.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [topics.yaml, workers.yaml, lm-pool.yaml, http.yaml, scaling.yaml]

@@ -1,4 +1,4 @@
-// An engine on syscomb's queue: it reads requests and produces outputs. docs/messages.md explains the rules.
+// An engine on syscomb's queue: it reads requests and produces outputs. schemas/README.md explains the rules.
 //
 //   mvn -q dependency:copy-dependencies
 //   SYSCOMB_BOOTSTRAP=HOST:PORT java -cp 'target/dependency/*' Engine.java NAME

@@ -11,7 +11,7 @@ from support.cluster import ROOT
 from support.programs import require
 from support.serving import Server, plain_environment
 
-TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
+TUTORIAL = (ROOT / "docs/quick-start.md").read_text()
 
 
 def test_the_tutorial_runs_and_its_example_is_what_comes_out(tmp_path):

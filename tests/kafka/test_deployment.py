@@ -93,7 +93,7 @@ def test_every_alert_is_tested_and_has_a_remedy():
     subprocess.run(["promtool", "test", "rules", ROOT / "monitoring/alerts.test.yml"], check=True)
     alerts = set(re.findall(r"alert: (\w+)", (ROOT / "monitoring/alerts.yml").read_text()))
     assert alerts == set(re.findall(r"alertname: (\w+)", (ROOT / "monitoring/alerts.test.yml").read_text()))
-    assert alerts == set(re.findall(r"Syscomb[A-Z]\w+", (ROOT / "docs/operations.md").read_text()))
+    assert alerts == set(re.findall(r"Syscomb[A-Z]\w+", (ROOT / "monitoring/README.md").read_text()))
 
 
 def test_local_kafka_runs_a_command_and_returns_its_status():

@@ -75,7 +75,7 @@ def test_every_dashboard_and_alert_query_finds_its_series(pipeline, tmp_path, st
 
 
 def test_every_series_is_documented():
-    documented = set(re.findall(r"`(\w+?)(?:_total)?`", (ROOT / "docs/monitoring.md").read_text()))
+    documented = set(re.findall(r"`(\w+?)(?:_total)?`", (ROOT / "monitoring/README.md").read_text()))
     import_module("syscomb.kafka.connector_metrics")  # which adds its own
     names = {family.name for family in metrics.REGISTRY.collect() if family.name.startswith("syscomb_")}
     assert {name.removeprefix("syscomb_") for name in names} <= documented

@@ -81,9 +81,9 @@ OAUTH_LOGIN = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModu
 
 
 def administer(broker):
-    """Make topics unlike ours, and grant what the table in docs/security.md lists and no more."""
+    """Make topics unlike ours, and grant what the table in deploy/README.md lists and no more."""
     rights = []
-    for line in (ROOT / "docs/security.md").read_text().splitlines():
+    for line in (ROOT / "deploy/README.md").read_text().splitlines():
         if (cells := line.split("|")[1:-1]) and (user := cells[0].strip()) in USERS:
             read, written, groups = (re.findall("`(.+?)`", cell.replace("NAME", "shout")) for cell in cells[1:])
             rights += [(user, "READ", "TOPIC", name) for name in read]

@@ -1,4 +1,4 @@
-"""The guarantees of docs/guarantees.md, checked on plain strings and with none of the product's code."""
+"""The guarantees of docs/how-it-works.md, checked on plain strings and with none of the product's code."""
 
 from collections import Counter
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""The workers' Prometheus series. docs/monitoring.md explains each."""
+"""The workers' Prometheus series. monitoring/README.md explains each."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence

@@ -43,7 +43,7 @@ class _Awaited(NamedTuple):
 class Client:
     """Sends requests, outputs or whole segments, and awaits their results. Threads may share one.
 
-    `settings` are `prefix`, `security_protocol`, and the `ssl_` and `sasl_` settings of docs/security.md.
+    `settings` are `prefix`, `security_protocol`, and the `ssl_` and `sasl_` settings of deploy/README.md.
     Each, and `bootstrap`, defaults to its SYSCOMB_ variable.
     """
 

@@ -80,7 +80,7 @@ class Broker:
         if sum(map(bool, sources)) != self._uses_tokens:
             raise SyscombError(
                 "OAUTHBEARER, SASL_SSL or SASL_PLAINTEXT, and one of SYSCOMB_SASL_OAUTH_TOKEN_URL, "
-                "SYSCOMB_SASL_OAUTH_TOKEN_FILE and SYSCOMB_SASL_AWS_REGION go together; see docs/security.md"
+                "SYSCOMB_SASL_OAUTH_TOKEN_FILE and SYSCOMB_SASL_AWS_REGION go together; see deploy/README.md"
             )
         needs_password = self.security_protocol.startswith("SASL") and not any(sources[1:])
         if needs_password and not (self.sasl_username and self.sasl_password):

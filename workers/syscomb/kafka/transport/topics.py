@@ -84,7 +84,7 @@ def describe_topics(broker: Broker, names: Iterable[str]) -> dict[str, Topic]:
             if fault is None:
                 break
             if fault["error_code"] == errors.TopicAuthorizationFailedError.errno:
-                raise SyscombError(f"not allowed to use the topic {fault['name']}; grant the ACLs in docs/security.md")
+                raise SyscombError(f"not allowed to use the topic {fault['name']}; grant the ACLs in deploy/README.md")
             if time.monotonic() > give_up:
                 if fault["error_code"] != errors.UnknownTopicOrPartitionError.errno:
                     raise errors.for_code(fault["error_code"])(fault["name"])

@@ -1,4 +1,4 @@
-"""Reads the languages' data files. docs/languages.md explains the fields."""
+"""Reads the languages' data files. README.md explains the fields."""
 
 import tomllib
 from collections.abc import Mapping
