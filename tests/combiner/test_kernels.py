@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from support.core_data import WORDS, garble
-from support.networks import ENGINES, SEEDS, members_of, rough_network, rows_of, words_of
+from support.networks import ENGINES, SEEDS, hyps_of, members_of, rough_network, words_of
 from syscomb import Segment
 from syscomb.combiner.analysis import Analyser
 from syscomb.combiner.features import NAMES
@@ -36,8 +36,8 @@ def small_network(seed, kind="splicing", length=7):
     return ANALYSERS[kind].align([Segment({name: " ".join(garble(words, 0.3, chance)) for name in ENGINES})], "best")
 
 
-def row_keys(aligned):
-    return [aligned.scanned.tokens["key"][row["first"] : row["end"]].tolist() for row in aligned.rows]
+def hyp_keys(aligned):
+    return [aligned.scanned.tokens["key"][hyp["first"] : hyp["end"]].tolist() for hyp in aligned.hyps]
 
 
 def ngram_counts(keys, size):
@@ -45,26 +45,26 @@ def ngram_counts(keys, size):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_entries_hold_the_rows_with_an_ngram_often_enough(seed):
+def test_entries_hold_the_hyps_with_an_ngram_often_enough(seed):
     aligned = small_network(seed, length=14)
-    rows = row_keys(aligned)
-    for row, keys in zip(aligned.rows, rows, strict=True):
+    hyps = hyp_keys(aligned)
+    for hyp, keys in zip(aligned.hyps, hyps, strict=True):
         for size, end in product(range(1, 5), range(len(keys))):
             ngram = tuple(keys[max(end + 1 - size, 0) : end + 1])
             for table, scope in ((aligned.ngrams.entry_at, keys[: end + 1]), (aligned.ngrams.last_entry_at, keys)):
                 level = ngram_counts(scope, size)[ngram]
-                wanted = [index for index, other in enumerate(rows) if ngram_counts(other, size)[ngram] >= level > 0]
-                assert members_of(aligned.ngrams.entries["rows"][table[row["first"] + end, size - 1]]) == wanted
+                wanted = [index for index, other in enumerate(hyps) if ngram_counts(other, size)[ngram] >= level > 0]
+                assert members_of(aligned.ngrams.entries["hyps"][table[hyp["first"] + end, size - 1]]) == wanted
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_standing_is_the_expected_overlap(seed):
     aligned = small_network(seed)
-    rows, shares = row_keys(aligned), aligned.rows["share"][:, 0]
-    for keys, standing in zip(rows, aligned.rows["standing"], strict=True):
-        overlaps = [sum((ngram_counts(keys, n) & ngram_counts(other, n)).total() for n in (1, 2)) for other in rows]
-        mean_length = shares @ [len(other) for other in rows]
-        assert standing == pytest.approx(shares @ overlaps / (len(keys) + mean_length - 1), rel=1e-5)
+    hyps, shares = hyp_keys(aligned), aligned.hyps["share"][:, 0]
+    for keys, utility in zip(hyps, aligned.hyps["utility"], strict=True):
+        overlaps = [sum((ngram_counts(keys, n) & ngram_counts(other, n)).total() for n in (1, 2)) for other in hyps]
+        mean_length = shares @ [len(other) for other in hyps]
+        assert utility == pytest.approx(shares @ overlaps / (len(keys) + mean_length - 1), rel=1e-5)
 
 
 def in_order(words, slots, first=0):
@@ -109,18 +109,18 @@ def emission(word, others):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_each_row_joins_the_network_by_the_best_alignment_between_its_anchors(seed):
+def test_each_hyp_joins_the_network_by_the_best_alignment_between_its_anchors(seed):
     chance = random.Random(seed)
     words = chance.sample(WORDS, 9)
     texts = [list(dict.fromkeys(garble(words, 0.3, chance))) for _ in ENGINES]
     aligned = ANALYSERS["splicing"].align([Segment(dict(zip(ENGINES, map(" ".join, texts), strict=True)))], "best")
-    rows, joined = aligned.rows, []  # of each earlier row: its words by slot, and its share
-    for index in sorted(members_of(aligned.segments[0]["voters"]), key=lambda index: -rows[index]["standing"]):
-        text = [*texts[rows[index]["text"]], "$"]
-        slots = aligned.network.arcs["slot"][aligned.network.arc_of[rows[index]["first"] : rows[index]["end"]]].tolist()
+    hyps, joined = aligned.hyps, []  # of each earlier hypothesis: its words by slot, and its share
+    for index in sorted(members_of(aligned.segments[0]["voters"]), key=lambda index: -hyps[index]["utility"]):
+        text = [*texts[hyps[index]["text"]], "$"]
+        slots = aligned.network.arcs["slot"][aligned.network.arc_of[hyps[index]["first"] : hyps[index]["end"]]].tolist()
         known = sorted({slot for earlier, _ in joined for slot in earlier})
         targets = [known.index(slot) if slot in known else -1 for slot in slots]
-        seen = {(row[a], row[b]): (a, b) for row, _ in reversed(joined) for a, b in pairwise(row)}
+        seen = {(hyp[a], hyp[b]): (a, b) for hyp, _ in reversed(joined) for a, b in pairwise(hyp)}
         found_at = [(at, seen[pair]) for at, pair in enumerate(pairwise(text)) if pair in seen]
         pinned = {at: first for at, (first, _) in found_at} | {at + 1: second for at, (_, second) in found_at}
         if [pinned[at] for at in sorted(pinned)] != sorted(set(pinned.values())):
@@ -130,7 +130,7 @@ def test_each_row_joins_the_network_by_the_best_alignment_between_its_anchors(se
         for before, after in pairwise([-1, *sorted({*pinned, len(text) - 1})] if joined else []):
             first, end = targets[before] + 1 if before >= 0 else 0, targets[after]
             emissions = [
-                [emission(word, [row[slot] for row, _ in joined if slot in row]) for slot in known[first:end]]
+                [emission(word, [hyp[slot] for hyp, _ in joined if slot in hyp]) for slot in known[first:end]]
                 for word in text[before + 1 : after]
             ]
             gap_mass = mass[first : end + 1] / sum(share for _, share in joined)
@@ -138,7 +138,7 @@ def test_each_row_joins_the_network_by_the_best_alignment_between_its_anchors(se
             scores = [alignment_score(each, emissions, gap_mass, False) for each in in_order(len(found), end - first)]
             # The kernel reads its jumps from a table, in eighths of a slot.
             assert alignment_score(found, emissions, gap_mass, False) == pytest.approx(max(scores), abs=0.15)
-        joined.append((dict(zip(slots, text, strict=True)), rows[index]["share"][0]))
+        joined.append((dict(zip(slots, text, strict=True)), hyps[index]["share"][0]))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -160,34 +160,34 @@ def test_every_inputs_words_can_be_read_off_its_network(seed, kind):
     aligned = small_network(seed, kind, length=15)
     arcs, members, tokens = aligned.network.arcs, aligned.network.members, aligned.scanned.tokens
     for index in members_of(aligned.segments[0]["voters"]):
-        own = arcs[arcs["rows"] >> index & 1 == 1]
-        read, written = tokens["key"][members[own["first_member"]]].tolist(), row_keys(aligned)[index]
+        own = arcs[arcs["hyps"] >> index & 1 == 1]
+        read, written = tokens["key"][members[own["first_member"]]].tolist(), hyp_keys(aligned)[index]
         assert sorted(read) == sorted(written) if kind == "free" else read == written
         assert len(set(own["slot"])) == len(own)
-        assert set(arcs["slot"][arcs["null_rows"] >> index & 1 == 1]) == set(arcs["slot"]) - set(own["slot"])
+        assert set(arcs["slot"][arcs["null_hyps"] >> index & 1 == 1]) == set(arcs["slot"]) - set(own["slot"])
 
 
 def test_the_papers_alignment_reorders_to_the_backbone():
     outputs = dict.fromkeys("ab", "boats leave early this week") | {"c": "this week boats leave early"}
     aligned = ANALYSERS["free"].align([Segment(outputs)], "best")
-    assert aligned.network.arcs["rows"].tolist() == [0b111] * 6
+    assert aligned.network.arcs["hyps"].tolist() == [0b111] * 6
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_expected_matches_follow_the_curve(seed):
     aligned = small_network(seed)
-    rows, shares, arc_of = row_keys(aligned), aligned.rows["share"][:, 0], aligned.network.arc_of
-    paths = [arc_of[row["first"] : row["end"]].tolist() for row in aligned.rows]
+    hyps, shares, arc_of = hyp_keys(aligned), aligned.hyps["share"][:, 0], aligned.network.arc_of
+    paths = [arc_of[hyp["first"] : hyp["end"]].tolist() for hyp in aligned.hyps]
     for index in members_of(aligned.segments[0]["voters"]):
-        for size, end in ((n, end) for n in range(1, 5) for end in range(n, len(rows[index]) + 1)):
-            ngram, local = tuple(rows[index][end - size : end]), tuple(paths[index][end - size : end])
-            level = ngram_counts(rows[index], size)[ngram]
+        for size, end in ((n, end) for n in range(1, 5) for end in range(n, len(hyps[index]) + 1)):
+            ngram, local = tuple(hyps[index][end - size : end]), tuple(paths[index][end - size : end])
+            level = ngram_counts(hyps[index], size)[ngram]
             vote = shares @ [
                 ngram_counts(keys, size)[ngram] >= level or local in ngram_counts(arcs, size)
-                for keys, arcs in zip(rows, paths, strict=True)
+                for keys, arcs in zip(hyps, paths, strict=True)
             ]
             odds = np.dot(SPLICING.curve[size - 1], [1, vote, vote**0.5, vote**4])
-            found = aligned.expected[aligned.rows[index]["first"] + end - 1, size - 1]
+            found = aligned.expected[aligned.hyps[index]["first"] + end - 1, size - 1]
             assert found == pytest.approx(1 / (1 + math.exp(-odds)), rel=1e-4)
 
 
@@ -207,27 +207,27 @@ def scores_of(analyser, aligned, paths):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_features_of_a_mixed_path_are_their_plain_sums(seed):
     aligned, chance = rough_network(seed), random.Random(seed)
-    rows = rows_of(aligned, aligned.segments[0]["voters"])
-    words = [word for row in rows.values() for word in row]
+    hyps = hyps_of(aligned, aligned.segments[0]["voters"])
+    words = [word for hyp in hyps.values() for word in hyp]
     tokens = [words[0].token]
     while (arc := aligned.network.arc_of[tokens[-1]]) != words[-1].arc:
         tokens.append(chance.choice([word.token for word in words if word.arc == arc]) + 1)
     path, wanted = words_of(aligned, tokens), Counter(splices=2)
 
-    def ending(row, at, size):
-        return [None, *(word.arc for word in row[: at + 1])][-size:]
+    def ending(hyp, at, size):
+        return [None, *(word.arc for word in hyp[: at + 1])][-size:]
 
     for at, word in enumerate(path):
         wanted.update(words=1, content_words=bool(word.flags & CONTENT), punctuation=not word.flags & WORD)
         for size in range(1, 5):
             ngram = ending(path, at, size)
-            same = [row[end] for row in rows.values() for end in range(len(row)) if ending(row, end, size) == ngram]
+            same = [hyp[end] for hyp in hyps.values() for end in range(len(hyp)) if ending(hyp, end, size) == ngram]
             wanted[f"agreement_{size}"] += aligned.expected[same[0].token, size - 1] if same else 0
             wanted[f"unseen_{size}"] += not same
         slot_of = aligned.network.arcs["slot"]
-        for index, row in rows.items():
-            vote = sum(other.arc == word.arc for other in row) - all(slot_of[o.arc] != slot_of[word.arc] for o in row)
-            wanted[list(ENGINES)[aligned.rows[index]["engine"]]] += vote * aligned.rows[index]["vote_scale"]
+        for index, hyp in hyps.items():
+            vote = sum(other.arc == word.arc for other in hyp) - all(slot_of[o.arc] != slot_of[word.arc] for o in hyp)
+            wanted[list(ENGINES)[aligned.hyps[index]["engine"]]] += vote * aligned.hyps[index]["vote_scale"]
     (found,) = features_of(ANALYSERS["splicing"], aligned, [(tokens, 2)])
     assert found[:-1] == pytest.approx([wanted[name] for name in (*NAMES, *ENGINES)], abs=1e-4)
 
@@ -239,7 +239,7 @@ def best_by_length(paths, scores):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_free_search_agrees_with_exhaustive_enumeration(seed):
     aligned, analyser = small_network(seed, "free", length=5), ANALYSERS["free"]
-    network, firsts = aligned.network, set(aligned.rows["first"].tolist())
+    network, firsts = aligned.network, set(aligned.hyps["first"].tolist())
     slots = [np.flatnonzero(network.arcs["slot"] == slot).tolist() for slot in range(network.arcs["slot"][-1] + 1)]
 
     def token_after(previous, arc):
@@ -247,7 +247,7 @@ def test_free_search_agrees_with_exhaustive_enumeration(seed):
         return max(tokens, key=lambda token: (-1 if token in firsts else network.arc_of[token - 1]) == previous)
 
     paths = []
-    for choice in product(*(arcs + [None] * bool(network.arcs["null_rows"][arcs[0]]) for arcs in slots)):
+    for choice in product(*(arcs + [None] * bool(network.arcs["null_hyps"][arcs[0]]) for arcs in slots)):
         paths.append(([token_after(*pair) for pair in pairwise([-1, *(arc for arc in choice if arc is not None)])], 0))
     best = best_by_length(paths, scores_of(analyser, aligned, paths))
     table, _ = analyser.search(aligned, SearchPlan(1000, True, 0))
@@ -261,8 +261,8 @@ def test_free_search_agrees_with_exhaustive_enumeration(seed):
 def test_splicing_search_agrees_with_exhaustive_enumeration(seed):
     """The guard and the vote, which only refuse paths, have twins of their own."""
     aligned, analyser = small_network(seed, "unguarded"), ANALYSERS["unguarded"]
-    arc_of, ends = aligned.network.arc_of, (aligned.rows["end"] - 1).tolist()
-    row_of = {token: index for index, row in enumerate(aligned.rows) for token in range(row["first"], row["end"])}
+    arc_of, ends = aligned.network.arc_of, (aligned.hyps["end"] - 1).tolist()
+    hyp_of = {token: index for index, hyp in enumerate(aligned.hyps) for token in range(hyp["first"], hyp["end"])}
 
     def walk(tokens, splices):
         if tokens[-1] in ends:
@@ -270,11 +270,14 @@ def test_splicing_search_agrees_with_exhaustive_enumeration(seed):
             return
         yield from walk([*tokens, tokens[-1] + 1], splices)
         for twin in np.flatnonzero(arc_of == arc_of[tokens[-1]]).tolist():
-            if aligned.judges.splices[tokens[-1]] >> row_of[twin] & 1 and arc_of[twin + 1] != arc_of[tokens[-1] + 1]:
+            if (
+                aligned.constraints.splices[tokens[-1]] >> hyp_of[twin] & 1
+                and arc_of[twin + 1] != arc_of[tokens[-1] + 1]
+            ):
                 yield from walk([*tokens, twin + 1], splices + 1)
 
-    authors = members_of(aligned.segments[0]["authors"])
-    paths = [path for index in authors for path in walk([int(aligned.rows["first"][index])], 0)]
+    eligible = members_of(aligned.segments[0]["eligible"])
+    paths = [path for index in eligible for path in walk([int(aligned.hyps["first"][index])], 0)]
     table, steps = analyser.search(aligned, SearchPlan(1000, True, 200))
     assert table["score"] == pytest.approx(analyser.features(aligned, Found(table, steps)) @ analyser.weights)
     assert table["score"][0] == pytest.approx(scores_of(analyser, aligned, paths).max())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from support.networks import Word, rough_network, rows_of
+from support.networks import Word, hyps_of, rough_network
 from syscomb.combiner.rules.splices import SPLICE_RULES, find_splices
 from syscomb.text.scanner import CONTENT, FAMILIAR, MARKUP, POLITE, QUOTE, STOP, WORD
 
@@ -14,21 +14,21 @@ from syscomb.text.scanner import CONTENT, FAMILIAR, MARKUP, POLITE, QUOTE, STOP,
 class Pair(NamedTuple):
     """All but `voters` and `mode` are by side."""
 
-    rows: tuple[list[Word], ...]
+    hyps: tuple[list[Word], ...]
     shared: tuple[list[Word], ...]
     gaps: tuple[list[list[Word]], ...]  # what stands before each shared token
     voters: list[list[Word]]
     mode: str
 
 
-def cut(rows, voters, mode):
-    common = {word.arc for word in rows[0]} & {word.arc for word in rows[1]}
+def cut(hyps, voters, mode):
+    common = {word.arc for word in hyps[0]} & {word.arc for word in hyps[1]}
     shared, gaps = ([], []), ([[]], [[]])
-    for side, row in enumerate(rows):
-        for word in row:
+    for side, hyp in enumerate(hyps):
+        for word in hyp:
             (shared[side] if word.arc in common else gaps[side][-1]).append(word)
             gaps[side].extend([[]] if word.arc in common else [])
-    return Pair(rows, shared, (gaps[0][:-1], gaps[1][:-1]), voters, mode)
+    return Pair(hyps, shared, (gaps[0][:-1], gaps[1][:-1]), voters, mode)
 
 
 def both(gaps):
@@ -72,10 +72,10 @@ def clauses(pair):
         wording = [word.arc for word in pair.gaps[side][at]]
         if not len(pair.gaps[0][at]) == len(pair.gaps[1][at]) == 1:
             wording = [pair.shared[side][at - 1].arc if at else None, *wording, pair.shared[side][at].arc]
-        paths = [[None, *(word.arc for word in row)] for row in pair.voters]
+        paths = [[None, *(word.arc for word in hyp)] for hyp in pair.voters]
         return {
-            row
-            for row, arcs in enumerate(paths)
+            hyp
+            for hyp, arcs in enumerate(paths)
             for start in range(len(arcs))
             if arcs[start:][: len(wording)] == wording
         }
@@ -103,13 +103,13 @@ def lone_token(pair):
 
 
 def address(pair):
-    familiar, polite = ([any(word.flags & flag for word in row) for row in pair.rows] for flag in (FAMILIAR, POLITE))
+    familiar, polite = ([any(word.flags & flag for word in hyp) for hyp in pair.hyps] for flag in (FAMILIAR, POLITE))
     return both(range(len(pair.shared[0])) if familiar[0] != familiar[1] and any(polite) else ())
 
 
 def quote_style(pair):
     def last_mark(side, at):
-        return [word.form for word in pair.rows[side] if word.flags & QUOTE and word <= pair.shared[side][at]][-1:]
+        return [word.form for word in pair.hyps[side] if word.flags & QUOTE and word <= pair.shared[side][at]][-1:]
 
     for at, token in enumerate(pair.shared[0]):
         if pair.mode == "sentence" and token.nesting and last_mark(0, at) != last_mark(1, at):
@@ -133,12 +133,12 @@ def test_a_rule_bars_what_its_twin_does(rule):
     bars = 0
     for aligned, mode in networks():
         splices = find_splices(aligned.view, 1 << list(SPLICE_RULES).index(rule))
-        authors, voters = (rows_of(aligned, aligned.segments[0][field]) for field in ("authors", "voters"))
-        for rows in combinations(authors, 2):
-            pair = cut((authors[rows[0]], authors[rows[1]]), list(voters.values()), mode)
+        eligible, voters = (hyps_of(aligned, aligned.segments[0][field]) for field in ("eligible", "voters"))
+        for hyps in combinations(eligible, 2):
+            pair = cut((eligible[hyps[0]], eligible[hyps[1]]), list(voters.values()), mode)
             inner = set(both(range(len(pair.shared[0]) - 1)))  # nothing follows END
             barred = {
-                (at, side) for at, side in inner if not splices[pair.shared[side][at].token] >> rows[1 - side] & 1
+                (at, side) for at, side in inner if not splices[pair.shared[side][at].token] >> hyps[1 - side] & 1
             }
             assert barred == set(globals()[rule](pair)) & inner
             bars += len(barred)

@@ -159,7 +159,7 @@ def test_the_golden_profile_opens_whole_with_its_models(tmp_path):
 def test_a_lexicon_aligns_words_that_translate_the_same_source_word():
     def shares_a_slot(profile, text):
         aligned = Analyser(profile).align([Segment({"a": text, "b": text, "c": "the ship sank"}, "旧轮船沉了")], "best")
-        first = {row["bit"]: row["first"] for row in aligned.rows}
+        first = {row["bit"]: row["first"] for row in aligned.hyps}
         slots = aligned.network.arcs["slot"][aligned.network.arc_of]
         return slots[first[0] + text.split().index("vessel")] == slots[first[2] + 1]
 

@@ -1,4 +1,4 @@
-"""Small random networks, and their rows as plain lists, for the kernels' plain-Python twins."""
+"""Small random networks, and their hypotheses as plain lists, for the kernels' plain-Python twins."""
 
 import random
 from typing import NamedTuple
@@ -54,7 +54,7 @@ def words_of(aligned, tokens):
     return [Word(token, *fields[token].tolist(), int(aligned.network.arc_of[token])) for token in tokens]
 
 
-def rows_of(aligned, members):
-    """By index, the words of these rows of the first segment, END included."""
-    rows = aligned.rows
-    return {index: words_of(aligned, range(rows[index]["first"], rows[index]["end"])) for index in members_of(members)}
+def hyps_of(aligned, members):
+    """By index, the words of these hypotheses of the first segment, END included."""
+    hyps = aligned.hyps
+    return {index: words_of(aligned, range(hyps[index]["first"], hyps[index]["end"])) for index in members_of(members)}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from syscomb.checks.contract import COSMETIC, Check, Finding, Surveys
+from syscomb.checks.contract import COSMETIC, Check, Finding, StatsColumns
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.jit import Array
@@ -16,11 +16,11 @@ _LONGEST_LABEL = 12  # words
 class Accelerator(Check):
     name = "accelerator"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (sources["signs"] & signs.AMPERSAND != 0) & (sources["words"] <= _LONGEST_LABEL)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if source.survey["words"] > _LONGEST_LABEL or len(_ACCELERATOR.findall(source.prose)) != 1:
+        if source.stats["words"] > _LONGEST_LABEL or len(_ACCELERATOR.findall(source.prose)) != 1:
             return
         written = list(_ACCELERATOR.finditer(text.prose))
         if len(written) != 1 and not _NAME.search(source.prose):

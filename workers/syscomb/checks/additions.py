@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.checks.stats.record import OPENING_BRACKETS
@@ -28,16 +28,16 @@ _READING_SHARE = 0.8  # a reading has at least so many letters for each one of t
 class Additions(Check):
     name = "debris"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         has_brackets = (texts["brackets"] > 0) & (sources["brackets"] == 0)
         return _has_all_words(sources, texts) | has_brackets | _has_two_scripts(texts)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if _has_all_words(source.survey, text.survey) and (span := _source_beside(source, text)):
+        if _has_all_words(source.stats, text.stats) and (span := _source_beside(source, text)):
             # A translator may keep a name or a term beside its translation.
             is_prose = len(source.words) > 1 and any(word.plain for word in source.words)
             yield self.found(CERTAIN if is_prose else COSMETIC, span, "the source stands beside its translation")
-        elif text.survey["brackets"] and not source.survey["brackets"] and source.words:
+        elif text.stats["brackets"] and not source.stats["brackets"] and source.words:
             if not (aside := _LAST_ASIDES.search(text.prose)) or not any(map(str.isalpha, aside[0])):
                 return
             rest = text.prose[: aside.start()]
@@ -45,7 +45,7 @@ class Additions(Check):
                 yield self.found(CERTAIN, aside.span(), f"{quoted(aside[0])} is a reading that the source lacks")
             elif _follows_the_end(rest, source):
                 yield self.found(CERTAIN, aside.span(), f"{quoted(aside[0])} is not in the source")
-        elif _has_two_scripts(text.survey) and not re.search(_SEPARATOR, source.prose.strip()) and source.words:
+        elif _has_two_scripts(text.stats) and not re.search(_SEPARATOR, source.prose.strip()) and source.words:
             parts = re.split(_SEPARATOR, text.prose.strip(), maxsplit=1)
             if len(parts) == 2 and _is_reading(parts[1], parts[0], source):
                 end = len(text.prose.rstrip())
@@ -83,7 +83,7 @@ def _is_reading(aside: str, rest: str, source: Passage) -> bool:
     if _KANA_READING.fullmatch(aside):
         return len(aside) - 2 >= len(rest.strip()) and bool(regex.search(r"\p{Han}", rest))
     words = regex.findall(r"\p{Latin}+", aside.lower())
-    may_be_name = aside.isupper() or not (aside.islower() or source.survey["scripts"] & signs.LATIN)
+    may_be_name = aside.isupper() or not (aside.islower() or source.stats["scripts"] & signs.LATIN)
     if not words or _OTHER_SCRIPT.search(aside) or may_be_name:
         return False
     letters = len(_OTHER_SCRIPT.findall(rest))
@@ -95,4 +95,4 @@ def _follows_the_end(rest: str, source: Passage) -> bool:
     """Whether the text has had all the source's sentences before the brackets."""
     if not (_SENTENCE_END.search(rest) and _SENTENCE_END.search(source.prose)):
         return False
-    return len(regex.findall(r"\p{Sentence_Terminal}+", rest)) >= source.survey["sentences"]
+    return len(regex.findall(r"\p{Sentence_Terminal}+", rest)) >= source.stats["sentences"]

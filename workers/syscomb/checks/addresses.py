@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 from syscomb.text.protected import LITERAL
@@ -15,7 +15,7 @@ _REACH = 5  # a text that has lost more is reported for these
 class Addresses(Check):
     name = "address"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return sources["literals"] != texts["literals"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

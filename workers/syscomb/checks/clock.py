@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.reading.calendar import day_periods
 from syscomb.jit import Array
@@ -26,11 +26,11 @@ class Time(NamedTuple):
 class Clock(Check):
     name = "date"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return sources["has_clock"] | texts["has_clock"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if not (source.survey["has_clock"] or text.survey["has_clock"]):
+        if not (source.stats["has_clock"] or text.stats["has_clock"]):
             return
         wanted, written = source.worked_out(_times), _times(text)
         for new in written:

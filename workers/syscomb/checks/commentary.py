@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 from syscomb.text.languages import all_languages
@@ -21,11 +21,11 @@ _REMARKS = {
 class Commentary(Check):
     name = "debris"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return texts["has_odd_word"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if not text.survey["has_odd_word"] or _words(_STEM).search(source.lower):
+        if not text.stats["has_odd_word"] or _words(_STEM).search(source.lower):
             return
         for marks, pattern in _REMARKS.items():
             if sum(map(text.string.count, marks)) <= sum(map(source.string.count, marks)):

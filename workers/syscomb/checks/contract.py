@@ -13,7 +13,7 @@ from syscomb.jit.tables import Table
 
 _LONGEST_QUOTE = 40
 
-Surveys = Table[TextStats]
+StatsColumns = Table[TextStats]
 
 
 class Strength(IntEnum):
@@ -37,7 +37,7 @@ class Check(ABC):
     needs_source: ClassVar[bool] = True  # if not, a missing source is passed as an empty one
 
     @abstractmethod
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         """For a whole batch, nonzero where a text is worth reading. It must not miss one that has a fault."""
 
     @abstractmethod

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import regex
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.reading.calendar import MONTHS, WEEKDAYS, date_names, short_months
 from syscomb.jit import Array
@@ -22,11 +22,11 @@ Mentions = dict[int, tuple[int, int]]  # where each month or weekday stands
 class Dates(Check):
     name = "date"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return sources["dates"] != texts["dates"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if source.survey["dates"] == text.survey["dates"]:
+        if source.stats["dates"] == text.stats["dates"]:
             return
         wanted, written = source.worked_out(_mentions), _mentions(text)
         for kind in (MONTHS, WEEKDAYS):
@@ -75,7 +75,7 @@ def _may_name(passage: Passage, number: int, mentions: Mentions) -> bool:
 
 
 def _language(passage: Passage) -> str:
-    """Without a tag, the survey knows the English names alone, but a text's own words may show its language."""
+    """Without a tag, the stats know the English names alone, but a text's own words may show its language."""
     languages = passage.likely_languages
     return passage.side.tag or (languages[0].code if len(languages) == 1 else "en")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from html.entities import name2codepoint
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.jit import Array
@@ -41,7 +41,7 @@ class Debris(Check):
     name = "debris"
     needs_source = False
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         marks = texts["signs"] & (signs.DEBRIS | signs.UNDERSCORE | signs.HASH) != 0
         entities = (texts["signs"] & signs.AMPERSAND != 0) & (texts["literals"] != 0)
         return marks | entities | texts["has_odd_word"] | (texts["literals"] != sources["literals"])  # as by an @word
@@ -50,7 +50,7 @@ class Debris(Check):
         patterns = _ALWAYS + [
             (kind, each) for kind, excuse, each in _SOMETIMES if source.given and not excuse.search(source.string)
         ]
-        for kind, pattern in patterns + (_IN_WORDS if text.survey["has_odd_word"] else []):
+        for kind, pattern in patterns + (_IN_WORDS if text.stats["has_odd_word"] else []):
             match = pattern.search(text.string)
             if match and not pattern.search(source.string) and not _is_in_address(match.start(), text):
                 yield self.found(CERTAIN, match.span(), f"{quoted(match[0])} is {kind}")

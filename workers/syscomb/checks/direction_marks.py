@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from syscomb.checks.contract import COSMETIC, Check, Finding, Surveys
+from syscomb.checks.contract import COSMETIC, Check, Finding, StatsColumns
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.jit import Array
@@ -15,12 +15,12 @@ _ISOLATE, _ISOLATE_END = re.compile("[\u2066-\u2068]"), "\u2069"
 class DirectionMarks(Check):
     name = "direction_mark"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (sources["signs"] | texts["signs"]) & signs.DIRECTION
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
         isolates = len(_ISOLATE.findall(text.string))
-        if not (text.survey["signs"] | text.side.scripts) & signs.RIGHT_TO_LEFT:
+        if not (text.stats["signs"] | text.side.scripts) & signs.RIGHT_TO_LEFT:
             if match := _MARK.search(text.string):
                 yield self.found(COSMETIC, match.span(), "a right-to-left mark stands in left-to-right text")
         elif isolates < len(_ISOLATE.findall(source.string)):

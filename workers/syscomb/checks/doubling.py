@@ -5,7 +5,7 @@ from typing import Any
 
 import regex
 
-from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.jit import Array
@@ -24,31 +24,31 @@ _HAN = regex.compile(r"\p{Han}")
 class Doubling(Check):
     name = "debris"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return _may_repeat(sources, texts)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if len(text.string) > _LONGEST or not _may_repeat(source.survey, text.survey) or not source.words:
+        if len(text.string) > _LONGEST or not _may_repeat(source.stats, text.stats) or not source.words:
             return
         said = _NOT_SAID.sub("", text.prose)
         size = _period(said)
         if size == len(said) or said.isdigit() or _repeats(source):
             return
         first, again = said[:size], said[size : 2 * size]
-        if text.survey["words"] == 1:
+        if text.stats["words"] == 1:
             is_long = size >= _SHORTEST_RUN_ON or bool(_KATAKANA.fullmatch(first))
             is_certain = is_long and text.string.strip().isalpha()  # anak-anak is a plural
-        elif text.survey["scripts"] & signs.EAST_ASIAN:
+        elif text.stats["scripts"] & signs.EAST_ASIAN:
             is_certain = len(_HAN.findall(first)) >= 2 or size >= _SHORTEST_RUN_ON or " " in text.string.strip()
         else:
             shortest = _SHORTEST_THERE if text.side.code in _REDUPLICATING else _SHORTEST_PLAIN
             is_phrase = len(text.prose.split()) > 3 and size > 3
             is_certain = size >= shortest or again[0].isupper() or is_phrase
         # Two sentences or clauses may come out alike: "Thanks. Thank you."
-        has_parts = source.survey["sentences"] + source.survey["commas"] > 1
-        if is_certain and size > 1 and (not has_parts or text.survey["sentences"] > source.survey["sentences"]):
+        has_parts = source.stats["sentences"] + source.stats["commas"] > 1
+        if is_certain and size > 1 and (not has_parts or text.stats["sentences"] > source.stats["sentences"]):
             yield self.found(CERTAIN, text.whole, f"{quoted(text.string)} repeats itself")
-        elif text.survey["words"] > 1 and size > 2 and not has_parts:
+        elif text.stats["words"] > 1 and size > 2 and not has_parts:
             yield self.found(COSMETIC, text.whole, f"{quoted(text.string)} may repeat itself")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.jit import Array
@@ -19,7 +19,7 @@ _EMOJI = regex.compile(
 class Emoji(Check):
     name = "emoji"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (sources["signs"] & signs.EMOJI != 0) & (sources["emoji"] != texts["emoji"])
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

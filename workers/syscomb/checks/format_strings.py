@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.jit import Array
@@ -20,7 +20,7 @@ _LONE_APOSTROPHE = re.compile(r"(?<!')'(?!')")
 class FormatStrings(Check):
     name = "markup"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         directives = (sources["markup"] != 0) & (sources["signs"] & (signs.PERCENT | signs.BRACE) != 0)
         escapes = sources["signs"] & signs.BACKSLASH != 0
         return (

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 from syscomb.text.scanner import CAPITAL, NUMBER
@@ -24,7 +24,7 @@ _SERIAL_DIGITS = 3  # fewer may be a translated name: G7, CO2, Q3
 class Identifiers(Check):
     name = "identifier"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (sources["kept_identifiers"] != 0) & (sources["kept_identifiers"] != texts["kept_identifiers"])
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

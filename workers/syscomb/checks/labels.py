@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 from syscomb.text.protected import LITERAL
@@ -15,14 +15,14 @@ _BRACKETED = re.compile(r"[<＜〈][^<>＜＞〈〉\n]{1,2000}+[>＞〉]")
 class Labels(Check):
     name = "markup"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return _may_differ(sources, texts)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if not _may_differ(source.survey, text.survey):
+        if not _may_differ(source.stats, text.stats):
             return
         wanted, written = _labels(source), _labels(text)
-        if not (wanted or (written and source.survey["markup"])):
+        if not (wanted or (written and source.stats["markup"])):
             return
         # In another script, a label is no protected span.
         surplus = len(_BRACKETED.findall(text.string)) - len(_BRACKETED.findall(source.string))

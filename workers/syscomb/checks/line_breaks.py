@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Surveys
+from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, StatsColumns
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 
@@ -14,7 +14,7 @@ _SENTENCE_ENDS = regex.compile(r"(?<=[\p{Sentence_Terminal}:>\n]\r?)\n")
 class LineBreaks(Check):
     name = "line_break"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (sources["breaks"] > 0) | sources["spaced_edge"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

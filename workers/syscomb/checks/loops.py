@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 from typing import Any
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 
 _LONGEST_PHRASE = 12  # tokens
 _TIMES, _TIMES_IN_SOURCE = 4, 3
-_GROWTH, _SURPLUS = 1.5, 120  # the second in the survey's units of length, so thirty letters
+_GROWTH, _SURPLUS = 1.5, 120  # the second in the stats' units of length, so thirty letters
 
 
 class Loops(Check):
     name = "debris"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return _has_grown(sources, texts)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if _has_grown(source.survey, text.survey) and (span := _loop(text, _TIMES)):
+        if _has_grown(source.stats, text.stats) and (span := _loop(text, _TIMES)):
             if not _loop(source, _TIMES_IN_SOURCE):
                 yield self.found(CERTAIN, span, f"{quoted(text.string[slice(*span)])} repeats itself")
 

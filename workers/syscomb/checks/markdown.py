@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.jit import Array
@@ -28,7 +28,7 @@ _INSIDE_WORD = re.compile(r"[A-Za-z\d]\*[A-Za-z\d]")
 class Markdown(Check):
     name = "markup"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return sources["has_markdown"] | (sources["signs"] & signs.BAR_OR_BRACKET != 0)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Piece, Side
 from syscomb.jit import Array
 from syscomb.text.protected import CLOSING_TAG, LITERAL, OPENING_TAG, PLACEHOLDER
@@ -12,7 +12,7 @@ from syscomb.text.protected import CLOSING_TAG, LITERAL, OPENING_TAG, PLACEHOLDE
 class Markup(Check):
     name = "markup"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (sources["markup"] != 0) & (sources["markup"] != texts["markup"])
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Strength, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, StatsColumns, Strength, quoted
 from syscomb.checks.passage import Passage, Piece, Side
 from syscomb.checks.reading.message_syntax import Block, Branch, read_block
 from syscomb.checks.stats import signs
@@ -21,7 +21,7 @@ Problem = tuple[Strength, str]
 class Messages(Check):
     name = "message"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return sources["signs"] & texts["signs"] & signs.BRACE
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

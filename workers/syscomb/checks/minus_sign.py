@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.reading.digits import Number, numbers
 from syscomb.checks.stats.record import MINUS_SIGNS
@@ -17,11 +17,11 @@ _SIGN = re.compile(r"(?:[^\d\s%°]\s|[(:=])[-−]$")
 class MinusSign(Check):
     name = "number"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return texts["minus_signs"] < sources["minus_signs"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if text.survey["minus_signs"] >= source.survey["minus_signs"] or not text.likely_languages:
+        if text.stats["minus_signs"] >= source.stats["minus_signs"] or not text.likely_languages:
             return
         if any(word in text.lower for each in text.likely_languages for word in each.below_zero):
             return

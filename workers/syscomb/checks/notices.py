@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 
 _LONGEST = 600  # characters
-_GROWTH, _SURPLUS = 2, 60  # the second in the survey's units of length, so fifteen letters
+_GROWTH, _SURPLUS = 2, 60  # the second in the stats' units of length, so fifteen letters
 _ALLOWANCE = r"quotas?|limits?|credits?|balance|key|token|subscription"
 _FAILURE = r"exceed\w*|reached|spent|exhausted|used|insufficient|too low|invalid|not valid|incorrect|expired|missing"
-# Services write these in English. Each has one of the survey's notice words.
+# Services write these in English. Each has one of the notice words in stats.words.
 _NOTICE = re.compile(
     rf"\b(?:(?:{_ALLOWANCE})\b.{{0,40}}?\b(?:{_FAILURE})|(?:{_FAILURE}|out of)\b.{{0,40}}?\b(?:{_ALLOWANCE})"
     r"|too many requests|(?:service|server|temporarily|currently) (?:is )?(?:unavailable|overloaded)|bad gateway"
@@ -28,11 +28,11 @@ _OF_SERVICE = re.compile(r"\b(?:api key|chars)\b|https?://")
 class Notices(Check):
     name = "refusal"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return texts["has_notice_word"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if not text.survey["has_notice_word"] or len(text.string) > _LONGEST:
+        if not text.stats["has_notice_word"] or len(text.string) > _LONGEST:
             return
         match = _NOTICE.search(text.lower)
         if match and match[0] not in source.lower and _is_no_translation(source, text):
@@ -41,14 +41,14 @@ class Notices(Check):
 
 def _is_no_translation(source: Passage, text: Passage) -> bool:
     """The source may be such a notice itself, so its English translation needs a further sign."""
-    survey = text.survey
-    is_own_wording = 2 * survey["kept_words"] <= survey["words"] and not survey["not_latin"]
-    if text.side.code not in (None, "en") and is_own_wording and survey["own_words"] <= survey["rival_words"]:
+    stats = text.stats
+    is_own_wording = 2 * stats["kept_words"] <= stats["words"] and not stats["not_latin"]
+    if text.side.code not in (None, "en") and is_own_wording and stats["own_words"] <= stats["rival_words"]:
         return True
     if text.side.code not in (None, "en") or not is_own_wording:
         return False
     shouts = text.string.isupper() and not source.string.isupper()
     has_status = any(code not in source.string for code in _STATUS.findall(text.string)) and not source.amounts
     names_service = any(word not in source.lower for word in _OF_SERVICE.findall(text.lower))
-    has_grown = survey["length"] >= _GROWTH * source.survey["length"] + _SURPLUS
+    has_grown = stats["length"] >= _GROWTH * source.stats["length"] + _SURPLUS
     return shouts or has_status or names_service or has_grown

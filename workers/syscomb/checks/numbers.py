@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Strength, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, Strength, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.reading.conversions import converts, converts_by_name, has_local_unit
 from syscomb.checks.reading.digits import Number, Value, numbers
@@ -18,7 +18,7 @@ _MOST = 12  # unexplained numbers that are compared with one another
 class Numbers(Check):
     name = "number"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (texts["serious_amounts"] > 0) | (texts["lost_amounts"] > 0) & (texts["added_amounts"] > 0)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Piece, Side
 from syscomb.jit import Array
 
@@ -15,13 +15,13 @@ _STARTED_BY = {"ec": "sc", "em": "sm", "ex": "bx", "ept": "bpt"}
 class PairedCodes(Check):
     name = "markup"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (sources["markup"] != 0) & (sources["markup"] != texts["markup"])
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
         open_already = _early_ends(source)  # an earlier segment started these
         for pair, piece in _early_ends(text).items():
-            if pair not in open_already and source.survey["markup"]:
+            if pair not in open_already and source.stats["markup"]:
                 yield self.found(CERTAIN, piece.span, f"{quoted(piece.text)} stands before its start")
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 
@@ -15,7 +15,7 @@ _MOST = 20
 class Parameters(Check):
     name = "markup"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return sources["has_parameter"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
@@ -26,6 +26,6 @@ class Parameters(Check):
 
 
 def _parameters(passage: Passage) -> list[str]:
-    if not passage.survey["has_parameter"]:
+    if not passage.stats["has_parameter"]:
         return []
     return list(dict.fromkeys(_PARAMETER.findall(passage.prose)))[:_MOST]

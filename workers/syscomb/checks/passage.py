@@ -65,10 +65,10 @@ class Piece(NamedTuple):
 
 
 class Passage:
-    def __init__(self, string: str, side: Side, index: int, scanned: Scanned, surveyed: BatchStats) -> None:
+    def __init__(self, string: str, side: Side, index: int, scanned: Scanned, batch_stats: BatchStats) -> None:
         self.string, self.side, self.given = string, side, index >= 0
-        self.survey = surveyed.surveys[index]
-        self._index, self._scanned, self._amounts = index, scanned, surveyed.amounts
+        self.stats = batch_stats.text_stats[index]
+        self._index, self._scanned, self._amounts = index, scanned, batch_stats.amounts
         self.offset = int(scanned.text_starts[index])  # of the string in the batch
         self._worked_out: dict[object, Any] = {}
 
@@ -90,7 +90,7 @@ class Passage:
     def spans(self) -> list[Piece]:
         """The protected spans."""
         spans, base = self._scanned.spans, self.offset
-        if not (self.survey["markup"] or self.survey["literals"]):
+        if not (self.stats["markup"] or self.stats["literals"]):
             return []
         first, end = spans[:, 0].searchsorted((base, base + len(self.string)))
         return [
@@ -128,18 +128,18 @@ class Passage:
 
     @property
     def amounts(self) -> list[tuple[Any, ...]]:
-        """Rows of survey.amounts.Amount."""
-        return list(np.asarray(self._amounts)[self.survey["first_amount"] : self.survey["end_amount"]].tolist())
+        """Rows of stats.amounts.Amount."""
+        return list(np.asarray(self._amounts)[self.stats["first_amount"] : self.stats["end_amount"]].tolist())
 
     @cached_property
     def likely_languages(self) -> list[Language]:
         """The tag's language. With no tag, those that have most of the text's words, or else its script."""
         if self.side.tag:
             return [self.side.language] if self.side.language else []
-        rivals = int(self.survey["rivals"])
+        rivals = int(self.stats["rivals"])
         if rivals:
             return [each for bit, each in enumerate(all_languages()) if rivals >> bit & 1]
-        scripts = int(self.survey["scripts"]) & NOT_LATIN
+        scripts = int(self.stats["scripts"]) & NOT_LATIN
         return [each for each in all_languages() if SCRIPT_BITS[each.scripts[0]] & scripts]
 
     def is_aside(self, position: int) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import regex
 
-from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, COSMETIC, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Piece, Side
 from syscomb.checks.stats.words import frequent_words
 from syscomb.jit import Array
@@ -30,11 +30,11 @@ _SHORTEST_WORD = 4  # letters; a shorter frequent word may be an ending too
 class Placement(Check):
     name = "placement"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (sources["markup"] != 0) & (texts["markup"] != 0)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if not (source.survey["markup"] and text.survey["markup"]):
+        if not (source.stats["markup"] and text.stats["markup"]):
             return
         empty = Counter(tag.key for tag in source.worked_out(_empty_pairs))
         known = {piece.key for piece in source.spans}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.jit import Array
@@ -13,7 +13,7 @@ _STEM = 3  # letters
 class PluralBars(Check):
     name = "message"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return sources["signs"] & signs.BAR_OR_BRACKET != 0
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

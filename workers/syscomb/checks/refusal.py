@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 from syscomb.text.languages import Language, all_languages
@@ -15,11 +15,11 @@ _OPENING = 120  # characters; a refusal comes early
 class Refusal(Check):
     name = "refusal"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return texts["has_refusal"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        if not text.survey["has_refusal"]:
+        if not text.stats["has_refusal"]:
             return
         for language in all_languages():
             if not (match := _refusals(language).search(text.lower, 0, _OPENING)) or match[0] in source.lower:

@@ -9,7 +9,7 @@ import numpy as np
 from syscomb.checks.contract import Finding
 from syscomb.checks.listing import CHECKS
 from syscomb.checks.passage import Passage, side
-from syscomb.checks.stats.batch import survey_texts
+from syscomb.checks.stats.batch import collect_stats
 from syscomb.checks.stats.words import language_bit
 from syscomb.jit import Array
 from syscomb.text.scanner import Scanned, scan
@@ -54,12 +54,12 @@ def _check_pair(
     texts: Sequence[str], scanned: Scanned, members: Array, source_of: Array, pair: Pair, triage: bool = True
 ) -> dict[int, list[Finding]]:
     origin, target = side(pair[0]), side(pair[1])
-    surveyed = survey_texts(scanned, members, source_of, (origin.tag, target.tag), language_bit(target.language))
+    batch_stats = collect_stats(scanned, members, source_of, (origin.tag, target.tag), language_bit(target.language))
     its_source = source_of[members]
     suspected = np.ones((len(CHECKS), len(members)), bool)
     if triage:
-        surveys: Any = surveyed.surveys  # take() copies records much faster than indexing does
-        sources, hypotheses = surveys.take(its_source), surveys.take(members)
+        text_stats: Any = batch_stats.text_stats  # take() copies records much faster than indexing does
+        sources, hypotheses = text_stats.take(its_source), text_stats.take(members)
         for row in np.flatnonzero(~_NEEDS_SOURCE | (its_source.max() >= 0)).tolist():
             suspected[row] = CHECKS[row].suspects(sources, hypotheses, origin, target)
     suspected[_NEEDS_SOURCE] &= its_source >= 0
@@ -73,10 +73,10 @@ def _check_pair(
     ):
         if its != source_index:
             source_index, done = its, {}
-            source = Passage(texts[its] if its >= 0 else "", origin, its, scanned, surveyed)
+            source = Passage(texts[its] if its >= 0 else "", origin, its, scanned, batch_stats)
         string = texts[index]
         if string not in done:
-            text = Passage(string, target, index, scanned, surveyed)
+            text = Passage(string, target, index, scanned, batch_stats)
             checks = [check for check, flag in zip(CHECKS, flags, strict=True) if flag] if string.strip() else []
             findings = [each for check in checks for each in islice(check.find(source, text), _MOST_FINDINGS)]
             done[string] = sorted(findings, key=lambda finding: -finding.strength)

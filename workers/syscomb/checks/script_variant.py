@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.jit import Array
@@ -18,7 +18,7 @@ class ScriptVariant(Check):
     name = "wrong_language"
     needs_source = False
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return texts["signs"] & _OTHER.get(target.variant or "", 0)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

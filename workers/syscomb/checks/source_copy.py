@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from syscomb.checks.contract import CERTAIN, COSMETIC, LIKELY, Check, Finding, Strength, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, COSMETIC, LIKELY, Check, Finding, StatsColumns, Strength, quoted
 from syscomb.checks.passage import Passage, Piece, Side, languages_with
 from syscomb.checks.stats.words import language_bit
 from syscomb.jit import Array
@@ -18,19 +18,19 @@ _RUN_FREQUENT = 2
 class SourceCopy(Check):
     name = "source_copy"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         is_same = (texts["wording"] == sources["wording"]) & (texts["words"] >= _FEWEST_WORDS - 1)
         return is_same | _may_have_stretch(texts, target)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        origin, target, survey = source.side, text.side, text.survey
+        origin, target, stats = source.side, text.side, text.stats
         akin = target.language.akin if target.language else ()
         if origin.code and (origin.code == target.code or origin.code in akin):
             return
-        if survey["wording"] == source.survey["wording"]:
+        if stats["wording"] == source.stats["wording"]:
             if strength := _strength(text):
                 yield self.found(strength, text.whole, "the text is the source")
-        elif _may_have_stretch(survey, target):
+        elif _may_have_stretch(stats, target):
             yield from self._copied_stretch(source, text)
 
     def _copied_stretch(self, source: Passage, text: Passage) -> Iterator[Finding]:
@@ -52,19 +52,19 @@ class SourceCopy(Check):
             stretch = [word] if word else []
 
 
-def _may_have_stretch(surveys: Any, target: Side) -> Any:
-    is_foreign = (surveys["rival_words"] >= _RUN_FREQUENT) & (target.language is not None)
-    return (surveys["kept_run"] >= _RUN) | (surveys["kept_run"] >= _RUN_FREQUENT) & is_foreign
+def _may_have_stretch(text_stats: Any, target: Side) -> Any:
+    is_foreign = (text_stats["rival_words"] >= _RUN_FREQUENT) & (target.language is not None)
+    return (text_stats["kept_run"] >= _RUN) | (text_stats["kept_run"] >= _RUN_FREQUENT) & is_foreign
 
 
 def _strength(text: Passage) -> Strength | None:
     """A source may be in the target language already, or be a name. Names have capitals, but for frequent words."""
-    survey, target = text.survey, text.side
-    other_script = bool(target.scripts and not target.scripts & survey["scripts"])
+    stats, target = text.stats, text.side
+    other_script = bool(target.scripts and not target.scripts & stats["scripts"])
     words = [word for word in text.words if word.text[0] != "#"]
-    if len(words) < _FEWEST_WORDS - 1 or not (other_script or survey["rival_words"] > survey["own_words"]):
+    if len(words) < _FEWEST_WORDS - 1 or not (other_script or stats["rival_words"] > stats["own_words"]):
         return None
-    shouted = text.string.isupper() and survey["rival_words"] >= _RUN_FREQUENT
+    shouted = text.string.isupper() and stats["rival_words"] >= _RUN_FREQUENT
     if len(words) >= _FEWEST_WORDS and (shouted or any(word.plain and not languages_with(word.key) for word in words)):
-        return CERTAIN if survey["rival_words"] and (target.tag or len(words) > _FEWEST_WORDS) else LIKELY
+        return CERTAIN if stats["rival_words"] and (target.tag or len(words) > _FEWEST_WORDS) else LIKELY
     return COSMETIC if other_script and words[-1].plain else None

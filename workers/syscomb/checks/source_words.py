@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from syscomb.checks.contract import LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Piece, Side
 from syscomb.checks.stats.record import SHORTEST_LEFTOVER
 from syscomb.jit import Array
@@ -15,16 +15,16 @@ _LATIN_WORD = regex.compile(r"\p{Latin}+")
 class SourceWords(Check):
     name = "foreign_word"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         among_others = (texts["not_latin"] > 0) & (texts["kept_latin"] > 0) & (sources["not_latin"] == 0)
         return among_others | (texts["kept_accented"] > 0) & (target.language is not None)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        survey, language = text.survey, text.side.language
-        if source.survey["not_latin"] or (source.side.code and source.side.code == text.side.code):
+        stats, language = text.stats, text.side.language
+        if source.stats["not_latin"] or (source.side.code and source.side.code == text.side.code):
             return  # a source in another script cites its Latin words
-        among_others = 2 * survey["not_latin"] > survey["words"]
-        if not (among_others or (language and language.scripts == ("Latn",) and survey["kept_accented"])):
+        among_others = 2 * stats["not_latin"] > stats["words"]
+        if not (among_others or (language and language.scripts == ("Latn",) and stats["kept_accented"])):
             return
         words, letters = text.words, language.letters if language else ""
         for index, word in enumerate(words):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import regex
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.checks.stats.signs import EAST_ASIAN, LATIN, NOT_LATIN, SCRIPT_BITS, script_pattern
@@ -23,7 +23,7 @@ class StrayScript(Check):
     name = "foreign_word"
     needs_source = False
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         others = texts["scripts"] & NOT_LATIN
         if target.scripts:
             return others & ~target.scripts
@@ -32,11 +32,11 @@ class StrayScript(Check):
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
         own = text.side.scripts or _main_script(text)
-        stray = int(text.survey["scripts"]) & NOT_LATIN & ~own
-        if not own or not stray or not own & text.survey["scripts"]:
+        stray = int(text.stats["scripts"]) & NOT_LATIN & ~own
+        if not own or not stray or not own & text.stats["scripts"]:
             return  # a text with nothing in its own script is in the wrong language
         source_script = source.side.scripts or (
-            _main_script(source) if 2 * source.survey["not_latin"] > source.survey["words"] else LATIN
+            _main_script(source) if 2 * source.stats["not_latin"] > source.stats["words"] else LATIN
         )
         for match in islice(_runs(stray).finditer(text.prose), _MOST_RUNS):
             word = match[0]
@@ -54,15 +54,15 @@ class StrayScript(Check):
             )
 
 
-def _is_latin(surveys: Any) -> Any:
-    return (surveys["new_latin"] >= _FEWEST_LATIN) & (surveys["new_latin"] >= surveys["not_latin"])
+def _is_latin(text_stats: Any) -> Any:
+    return (text_stats["new_latin"] >= _FEWEST_LATIN) & (text_stats["new_latin"] >= text_stats["not_latin"])
 
 
 def _main_script(passage: Passage) -> int:
     """Latin names stand in any text, so Latin is the main script only if the translator wrote words in it."""
-    if _is_latin(passage.survey):
+    if _is_latin(passage.stats):
         return LATIN
-    scripts = int(passage.survey["scripts"])
+    scripts = int(passage.stats["scripts"])
     families = [EAST_ASIAN, *(bit for bit in SCRIPT_BITS.values() if not bit & (EAST_ASIAN | LATIN))]
     present = [family for family in families if family & scripts]
     return max(present, key=lambda family: sum(map(len, _runs(family).findall(passage.prose))), default=0)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.jit import Array
 
@@ -13,7 +13,7 @@ _SWITCH = re.compile(r"(?<![A-Za-z\d,.-])--[a-z][a-z\d]++(?:-[a-z\d]++)*+")
 class Switches(Check):
     name = "identifier"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return sources["has_switch"]
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

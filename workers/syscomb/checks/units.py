@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys, quoted
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns, quoted
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.reading.digits import numbers
 from syscomb.checks.stats.units import unit_names
@@ -12,7 +12,7 @@ from syscomb.jit import Array
 class Units(Check):
     name = "unit"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return (texts["serious_amounts"] > 0) & (texts["added_amounts"] > 0)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

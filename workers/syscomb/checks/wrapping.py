@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from syscomb.checks.contract import CERTAIN, Check, Finding, Surveys
+from syscomb.checks.contract import CERTAIN, Check, Finding, StatsColumns
 from syscomb.checks.passage import Passage, Side
 from syscomb.core.quote_marks import QUOTE_STYLES
 from syscomb.jit import Array
@@ -23,7 +23,7 @@ _JSON = re.compile(r"""(?:\[\s*+)?\{\s*+["'][^"'\n]++["']\s*+:.+\}\s*+\]?|\[\s*+
 class Wrapping(Check):
     name = "debris"
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         return np.isin(texts["first_code"], _OPENERS)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:

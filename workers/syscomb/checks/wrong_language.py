@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, Surveys
+from syscomb.checks.contract import CERTAIN, LIKELY, Check, Finding, StatsColumns
 from syscomb.checks.passage import Passage, Side
 from syscomb.checks.stats import signs
 from syscomb.checks.stats.signs import HAN, NOT_LATIN
@@ -26,21 +26,19 @@ class WrongLanguage(Check):
     name = "wrong_language"
     needs_source = False
 
-    def suspects(self, sources: Surveys, texts: Surveys, origin: Side, target: Side) -> Array:
+    def suspects(self, sources: StatsColumns, texts: StatsColumns, origin: Side, target: Side) -> Array:
         if not target.scripts:
             return texts["words"] < 0
         han_alone = (texts["scripts"] & NOT_LATIN == HAN) & (target.scripts != HAN)
         return (texts["scripts"] & target.scripts == 0) | han_alone | _lacks_own_words(texts, target)
 
     def find(self, source: Passage, text: Passage) -> Iterator[Finding]:
-        target, survey = text.side, text.survey
-        scripts = int(survey["scripts"])
-        if not target.scripts or not scripts or (source.given and survey["wording"] == source.survey["wording"]):
+        target, stats = text.side, text.stats
+        scripts = int(stats["scripts"])
+        if not target.scripts or not scripts or (source.given and stats["wording"] == source.stats["wording"]):
             return  # a copy has its own check
         if not scripts & target.scripts:
-            if survey["new_latin"] >= _FEWEST_WORDS or (
-                survey["not_latin"] and survey["not_latin"] > survey["words"] / 2
-            ):
+            if stats["new_latin"] >= _FEWEST_WORDS or (stats["not_latin"] and stats["not_latin"] > stats["words"] / 2):
                 yield self.found(CERTAIN, text.whole, f"the text is not in the script of {target.tag}")
         elif scripts & NOT_LATIN == HAN and target.language and target.language.charset:
             characters = regex.findall(r"[\u4e00-\u9fa5]", text.prose)
@@ -50,7 +48,7 @@ class WrongLanguage(Check):
                 )
             elif len(characters) >= _HAN_ALONE:
                 yield self.found(LIKELY, text.whole, "the text has only Han characters")
-        elif _lacks_own_words(survey, target):
+        elif _lacks_own_words(stats, target):
             yield from self._identify(source, text)
 
     def _identify(self, source: Passage, text: Passage) -> Iterator[Finding]:
@@ -69,14 +67,14 @@ class WrongLanguage(Check):
             yield self.found(CERTAIN if lead >= _CERTAIN_LEAD else LIKELY, text.whole, detail)
 
 
-def _lacks_own_words(surveys: Any, target: Side) -> Any:
+def _lacks_own_words(text_stats: Any, target: Side) -> Any:
     """Whether the frequent words speak for another language. The identifier is too slow to ask about every text."""
-    rivals, own = surveys["rival_words"], surveys["own_words"]
+    rivals, own = text_stats["rival_words"], text_stats["own_words"]
     if target.scripts & signs.NO_WORD_ENDS:
         return rivals < 0  # their scripts tell
     if not target.language:
-        return (rivals >= _FEWEST_RIVALS) & (rivals >= _RIVALS_SHARE * surveys["words"])
-    alone = (own == 0) & (surveys["plain_words"] >= _WITHOUT_OWN)
+        return (rivals >= _FEWEST_RIVALS) & (rivals >= _RIVALS_SHARE * text_stats["words"])
+    alone = (own == 0) & (text_stats["plain_words"] >= _WITHOUT_OWN)
     return (rivals > own) & ((rivals >= _FEWEST_RIVALS) | alone)
 
 

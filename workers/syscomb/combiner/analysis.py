@@ -14,24 +14,24 @@ from syscomb.combiner.features.agreement import expect_matches
 from syscomb.combiner.features.scoring import Scoring
 from syscomb.combiner.features.values import path_features
 from syscomb.combiner.findings import Findings, check_hypotheses
-from syscomb.combiner.network.alignment import AlignmentPlan, align_rows
-from syscomb.combiner.network.backbone import rank_rows
+from syscomb.combiner.network.alignment import AlignmentPlan, align_hypotheses
+from syscomb.combiner.network.backbone import rank_hypotheses
 from syscomb.combiner.network.confusion import Network, build_network
-from syscomb.combiner.network.eligibility import choose_authors
+from syscomb.combiner.network.eligibility import choose_eligible
 from syscomb.combiner.network.emissions import NO_SIMILARITIES
-from syscomb.combiner.network.hypotheses import arrange_rows
+from syscomb.combiner.network.hypotheses import arrange_hypotheses
 from syscomb.combiner.network.lexicon import load_lexicon
 from syscomb.combiner.network.ngrams import Ngrams, count_ngrams
-from syscomb.combiner.network.screening import screen_rows
+from syscomb.combiner.network.screening import screen_hypotheses
 from syscomb.combiner.network.screening_codes import HEARD
-from syscomb.combiner.network.tables import ORDERS, SELECT, WORD_MODE, Rows, Segments
+from syscomb.combiner.network.tables import ORDERS, SELECT, WORD_MODE, Hypotheses, Segments
 from syscomb.combiner.network.weights import set_priors, share_weight
-from syscomb.combiner.pruning import elect_authors
+from syscomb.combiner.pruning import prune_eligible
 from syscomb.combiner.render.spelling import Speller, weigh_spellers
 from syscomb.combiner.render.writing import write_paths
 from syscomb.combiner.rules.splices import find_splices
 from syscomb.combiner.rules.switches import RulesInForce, all_rules_but
-from syscomb.combiner.rules.vote.ballot import new_booth
+from syscomb.combiner.rules.vote.voted import new_vote_scratch
 from syscomb.combiner.search.fluency import Guide, NgramScores
 from syscomb.combiner.search.found import Found
 from syscomb.combiner.search.path_constraints import PathConstraints
@@ -57,8 +57,8 @@ from syscomb.text.tokens import lm_words
 
 
 class Effort(NamedTuple):
-    authors: int  # rows whose words may be written; finding splice points is quadratic in these
-    align_all: bool  # whether the other rows join the network too, or vote by n-grams alone
+    eligible: int  # hypotheses whose words may be written; finding splice points is quadratic in these
+    align_all: bool  # whether the other hypotheses join the network too, or vote by n-grams alone
     beam: int
     orders: int  # of n-grams that are counted; the votes for longer ones are estimated
 
@@ -69,34 +69,34 @@ _HEAP_BYTES = 30 << 20
 
 @dataclass
 class Counted:
-    """A batch's rows and their n-grams."""
+    """A batch's hypotheses and their n-grams."""
 
     batch: Batch
     scanned: Scanned
     segments: Segments
-    rows: Rows
+    hyps: Hypotheses
     bias: Array  # [tokens]
     shapes: Table[Shape]  # by text
     ngrams: Ngrams
     findings: Findings
 
-    def hypotheses_of(self, number: int) -> tuple[Rows, Rows]:
-        """A segment's offered hypotheses, and those of them that became rows."""
+    def hypotheses_of(self, number: int) -> tuple[Hypotheses, Hypotheses]:
+        """A segment's offered hypotheses, and those of them that became hypotheses."""
         first, end = self.batch.bounds[number : number + 2]
         segment = self.segments[number]
-        return self.batch.offered[first:end], self.rows[segment["first_row"] : segment["end_row"]]
+        return self.batch.offered[first:end], self.hyps[segment["first_hyp"] : segment["end_hyp"]]
 
     def doubtful_segments(self) -> list[int]:
         """Those in which a voter fails a check."""
-        faulty = (self.rows["verdict"] == HEARD) & (self.rows["certain"] + self.rows["likely"] > 0)
-        return sorted(set(np.searchsorted(self.segments["end_row"], np.flatnonzero(faulty), "right").tolist()))
+        faulty = (self.hyps["screening"] == HEARD) & (self.hyps["certain"] + self.hyps["likely"] > 0)
+        return sorted(set(np.searchsorted(self.segments["end_hyp"], np.flatnonzero(faulty), "right").tolist()))
 
 
 @dataclass
 class Aligned(Counted):
     network: Network
     view: BatchView
-    judges: PathConstraints
+    constraints: PathConstraints
     expected: Array  # [tokens, ORDERS]
     speller: Speller
 
@@ -133,41 +133,43 @@ class Analyser:
         bias = classify(table, scanned, self._words)
         if (table["mode"] < WORD_MODE).any():
             part_cases(table, scanned, characters.CLASS_OF, characters.FOLDED)
-        rows = arrange_rows(table, batch.offered, scanned, self._agreement)
-        ngrams = count_ngrams(table, rows, scanned.tokens, orders)
-        set_priors(table, rows, lists.rank_decay, lists.score_within_engine, lists.score_across_engines)
-        screen_rows(table, rows, scanned, ngrams, self._agreement)
-        share_weight(table, rows, self._agreement)
-        return Counted(batch, scanned, table, rows, bias, shapes, ngrams, findings)
+        hyps = arrange_hypotheses(table, batch.offered, scanned, self._agreement)
+        ngrams = count_ngrams(table, hyps, scanned.tokens, orders)
+        set_priors(table, hyps, lists.rank_decay, lists.score_within_engine, lists.score_across_engines)
+        screen_hypotheses(table, hyps, scanned, ngrams, self._agreement)
+        share_weight(table, hyps, self._agreement)
+        return Counted(batch, scanned, table, hyps, bias, shapes, ngrams, findings)
 
     def align(self, segments: Sequence[Segment], preset: Preset, room: float = math.inf) -> Aligned:
         """Only as many of the segments are taken as fill `room` characters."""
         effort = EFFORTS[preset]
         counted = self.count(segments, effort.orders, room)
-        table, rows, scanned, ngrams = counted.segments, counted.rows, counted.scanned, counted.ngrams
-        rank_rows(table, rows, ngrams)
-        rows["merit"] = math.nan
+        table, hyps, scanned, ngrams = counted.segments, counted.hyps, counted.scanned, counted.ngrams
+        rank_hypotheses(table, hyps, ngrams)
+        hyps["merit"] = math.nan
         if self.selection and (table["mode"] == SELECT).any():
-            rows["merit"] = merit_terms(self.selection, list(self.profile.engines), table, rows).sum(axis=1)
-        count_negations(table, rows, scanned, ngrams, self._words)
-        vote_on_styles(table, rows, scanned, ngrams)
-        choose_authors(table, rows, counted.shapes, self.profile.mixing == "free")
-        booth = new_booth(scanned.tokens, ngrams, self._rules.vote_rules)
-        elect_authors(table, rows, scanned.tokens, ngrams, booth, effort.authors)
+            hyps["merit"] = merit_terms(self.selection, list(self.profile.engines), table, hyps).sum(axis=1)
+        count_negations(table, hyps, scanned, ngrams, self._words)
+        vote_on_styles(table, hyps, scanned, ngrams)
+        choose_eligible(table, hyps, counted.shapes, self.profile.mixing == "free")
+        scratch = new_vote_scratch(scanned.tokens, ngrams, self._rules.vote_rules)
+        prune_eligible(table, hyps, scanned.tokens, ngrams, scratch, effort.eligible)
         plan = AlignmentPlan(self.profile.alignment == "pairwise", not effort.align_all)
         similar = (
-            self._lexicon.similarities(segments[: len(table)], scanned, table, rows)
+            self._lexicon.similarities(segments[: len(table)], scanned, table, hyps)
             if self._lexicon
             else NO_SIMILARITIES
         )
-        network = build_network(table, rows, scanned.tokens, align_rows(table, rows, scanned, ngrams, plan, similar))
-        view = BatchView(table, rows, scanned.tokens, ngrams, network)
+        network = build_network(
+            table, hyps, scanned.tokens, align_hypotheses(table, hyps, scanned, ngrams, plan, similar)
+        )
+        view = BatchView(table, hyps, scanned.tokens, ngrams, network)
         find_rivals(view, scanned.codes, characters.FOLDED, self._words)
         return Aligned(
             **vars(counted),
             network=network,
             view=view,
-            judges=PathConstraints(find_splices(view, self._rules.splice_rules), self._rules.guard_rules, booth),
+            constraints=PathConstraints(find_splices(view, self._rules.splice_rules), self._rules.guard_rules, scratch),
             expected=expect_matches(view, counted.bias, self._curve, effort.orders),
             speller=Speller(scanned.codes, counted.shapes, weigh_spellers(view), self._quote_preference),
         )
@@ -178,7 +180,7 @@ class Analyser:
         guide = Guide(lm_words(aligned.scanned), fluency) if fluency else None
         arc_scores = np.empty(len(aligned.network.arcs))
         scoring = Scoring(self.weights if weights is None else weights, aligned.expected, arc_scores)
-        return search_paths(aligned.view, aligned.judges, scoring, plan, guide)
+        return search_paths(aligned.view, aligned.constraints, scoring, plan, guide)
 
     def features(self, aligned: Aligned, found: Found) -> Array:
         """[paths, weights]"""

@@ -11,13 +11,13 @@ import numpy as np
 from syscomb.combiner.constraints import is_constrained, shortfalls
 from syscomb.combiner.network.tables import (
     AUTOMATIC,
-    MAX_ROWS,
+    MAX_HYPS,
     SELECT,
     SENTENCE,
     TOO_LARGE,
     WORD_MODE,
-    Row,
-    Rows,
+    Hypotheses,
+    HypothesisState,
     Segments,
     SegmentState,
 )
@@ -33,16 +33,18 @@ from syscomb.text.patterns import Patterns
 
 MODES: tuple[Mode, ...] = ("select", "sentence", "word")
 _MODE_CODES = {"select": SELECT, "sentence": SENTENCE, "word": WORD_MODE, None: AUTOMATIC}
-_MOST_FAULTS = 30_000  # fits a row's `suits`
+_MOST_FAULTS = 30_000  # fits a hypothesis's `suits`
 
 
 class Batch(NamedTuple):
     texts: list[str]  # the hypotheses, then the sources
     patterns: dict[int, Sequence[str]]  # users' protected patterns, by text
     segments: Segments
-    offered: Rows  # one for each hypothesis
-    bounds: list[int]  # [segments + 1] into the offered rows
-    names: list[tuple[str, ...]]  # per segment, the engines that its rows' bits stand for; then any past the limit
+    offered: Hypotheses  # one for each hypothesis
+    bounds: list[int]  # [segments + 1] into the offered hypotheses
+    names: list[
+        tuple[str, ...]
+    ]  # per segment, the engines that its hypotheses' bits stand for; then any past the limit
     pairs: list[tuple[str | None, str | None]]  # per segment, its source's and its target's language
 
 
@@ -87,9 +89,9 @@ class Flattener:
                 break
 
         segments, table = segments[: len(ends)], table[: len(ends)]
-        offered = table_from(Row, bytearray().join(layouts))
+        offered = table_from(HypothesisState, bytearray().join(layouts))
         offered["text"] = np.arange(len(offered))
-        table["end_row"], table["first_row"][1:] = ends, ends[:-1]
+        table["end_hyp"], table["first_hyp"][1:] = ends, ends[:-1]
         has_source = np.array([segment.source is not None for segment in segments])
         table["source"] = np.where(has_source, len(texts) + np.cumsum(has_source) - 1, -1)
         table["languages"] = language_mask(self._profile.target_lang)
@@ -103,18 +105,18 @@ class Flattener:
         return batch
 
     def _lay_out(self, given: tuple[str, ...]) -> tuple[tuple[str, ...], bytes]:
-        """The engines in the order of their bits, and the rows for one plain text from each."""
+        """The engines in the order of their bits, and the hypotheses for one plain text from each."""
         if not all(isinstance(name, str) for name in given):
             raise SyscombError("engines' names must be text")
         engines = tuple(sorted(given))
-        rows = zeroed_table(Row, len(given))
-        rows["engine"] = [self._index.get(name, len(self._index)) for name in given]
-        rows["bit"] = [engines.index(name) for name in given]
-        rows["score"] = math.nan
-        return engines, rows.tobytes()
+        hyps = zeroed_table(HypothesisState, len(given))
+        hyps["engine"] = [self._index.get(name, len(self._index)) for name in given]
+        hyps["bit"] = [engines.index(name) for name in given]
+        hyps["score"] = math.nan
+        return engines, hyps.tobytes()
 
     def _unfold(self, outputs: Mapping[str, Output], texts: list[str]) -> tuple[tuple[str, ...], bytes, int]:
-        """Make rows of n-best lists: the distinct hypotheses, rank by rank, as far as there is room."""
+        """Make hypotheses of n-best lists: the distinct hypotheses, rank by rank, as far as there is room."""
         lists = {name: [Hypothesis(output)] if isinstance(output, str) else output for name, output in outputs.items()}
         too_large = len(lists) > MAX_ENGINES or any(len(hypotheses) > MAX_NBEST for hypotheses in lists.values())
         weight = {name: engine.agreement[0] for name, engine in self._profile.engines.items()}
@@ -128,12 +130,12 @@ class Flattener:
                     distinct.setdefault(text, score)
             ranked = enumerate((distinct or {"": None}).items())
             picked += [(rank, index, text, score) for rank, (text, score) in ranked]
-        picked = sorted(picked)[:MAX_ROWS]
-        rows = table_from(Row, layout)[[index for _, index, _, _ in picked]]
-        rows["rank"] = [rank for rank, *_ in picked]
-        rows["score"] = [score if score is not None and math.isfinite(score) else math.nan for *_, score in picked]
+        picked = sorted(picked)[:MAX_HYPS]
+        hyps = table_from(HypothesisState, layout)[[index for _, index, _, _ in picked]]
+        hyps["rank"] = [rank for rank, *_ in picked]
+        hyps["score"] = [score if score is not None and math.isfinite(score) else math.nan for *_, score in picked]
         texts += [text for _, _, text, _ in picked]
-        return (*engines, *sorted(lists.keys() - given)), rows.tobytes(), TOO_LARGE * too_large
+        return (*engines, *sorted(lists.keys() - given)), hyps.tobytes(), TOO_LARGE * too_large
 
     def _apply_options(self, batch: Batch, number: int, segment: Segment) -> None:
         options, entry = segment.options, batch.segments[number]
@@ -144,12 +146,12 @@ class Flattener:
             batch.pairs[number] = options.source_lang or self._profile.source_lang, target
             entry["languages"] = language_mask(target)
         if patterns := Patterns((*self._profile.protect, *options.protect)):
-            indices = [index for index in (*range(entry["first_row"], entry["end_row"]), entry["source"]) if index >= 0]
+            indices = [index for index in (*range(entry["first_hyp"], entry["end_hyp"]), entry["source"]) if index >= 0]
             if options.protect and patterns.work([batch.texts[index] for index in indices]) > MAX_PATTERN_WORK:
                 entry["degraded"] = TOO_LARGE
             else:
                 batch.patterns.update(dict.fromkeys(map(int, indices), patterns))
         if is_constrained(options):
             entry["constrained"] = True
-            rows = slice(entry["first_row"], entry["end_row"])
-            batch.offered["suits"][rows] = [max(0, _MOST_FAULTS - n) for n in shortfalls(batch.texts[rows], options)]
+            hyps = slice(entry["first_hyp"], entry["end_hyp"])
+            batch.offered["suits"][hyps] = [max(0, _MOST_FAULTS - n) for n in shortfalls(batch.texts[hyps], options)]

@@ -157,8 +157,8 @@ class Decoder:
             )
             at += len(engines)
             if missing:
-                offered, rows = aligned.hypotheses_of(number)
-                candidates.set_aside = reasons_set_aside(names, bits, offered, rows, aligned.findings)
+                offered, hyps = aligned.hypotheses_of(number)
+                candidates.set_aside = reasons_set_aside(names, bits, offered, hyps, aligned.findings)
             if constrained:
                 _keep_suitable(candidates, segment)
             elif self._profile.case_model and first < end and candidates.mode != "select":

@@ -12,7 +12,7 @@ from syscomb.text.quotes import quote_styles
 _MAX_PATH_BYTES = 256 * 1024  # of a segment's further paths, so that they fit a record of the queue
 
 
-def describe_membership(segment: Segment, engines: Sequence[str], offered: Sequence[Candidate]) -> DocumentContext:
+def describe_context(segment: Segment, engines: Sequence[str], offered: Sequence[Candidate]) -> DocumentContext:
     """`engines` are the sound ones, and `offered` has their texts and the near misses."""
     options = segment.options
     paths = sorted(offered, key=lambda path: -path.score)

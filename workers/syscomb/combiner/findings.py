@@ -6,19 +6,19 @@ import numpy as np
 
 from syscomb.checks import CERTAIN, COSMETIC, LIKELY, Finding, check_batch
 from syscomb.combiner.batch import Batch
-from syscomb.combiner.network.screening_codes import FAILED_CHECK, VERDICTS
-from syscomb.combiner.network.tables import Rows
+from syscomb.combiner.network.screening_codes import FAILED_CHECK, SCREENING_REASONS
+from syscomb.combiner.network.tables import Hypotheses
 from syscomb.core.records import Candidates
 from syscomb.text.scanner import Scanned, scan
 
 Findings = Mapping[int, Sequence[Finding]]  # by index of the text
 
-_COLUMNS = {CERTAIN: "certain", LIKELY: "likely", COSMETIC: "blemishes"}
+_COLUMNS = {CERTAIN: "certain", LIKELY: "likely", COSMETIC: "cosmetic"}
 
 
 def check_hypotheses(batch: Batch, scanned: Scanned) -> Findings:
-    """Count against each offered row the checks that it fails."""
-    sizes = batch.segments["end_row"] - batch.segments["first_row"]
+    """Count against each offered hypothesis the checks that it fails."""
+    sizes = batch.segments["end_hyp"] - batch.segments["first_hyp"]
     pairs = batch.pairs[:1] * len(batch.offered)
     if len(set(batch.pairs)) > 1:
         pairs = [pair for pair, size in zip(batch.pairs, sizes.tolist(), strict=True) for _ in range(size)]
@@ -30,22 +30,22 @@ def check_hypotheses(batch: Batch, scanned: Scanned) -> Findings:
 
 
 def reasons_set_aside(
-    names: Sequence[str], heard: int, offered: Rows, rows: Rows, findings: Findings
+    names: Sequence[str], heard: int, offered: Hypotheses, hyps: Hypotheses, findings: Findings
 ) -> dict[str, str]:
     """For one segment's engines that were not heard, what became of each one's best hypothesis."""
-    verdicts = {bit: (verdict, text) for table in (offered, rows) for bit, verdict, text in _tops(table)}
+    screenings = {bit: (screening, text) for table in (offered, hyps) for bit, screening, text in _tops(table)}
     reasons = {}
     for bit, name in enumerate(names):
         if not heard % 2**64 >> bit & 1:
-            verdict, text = verdicts.get(bit, (None, 0))
-            reason = "too_many" if verdict is None else VERDICTS[verdict]
-            reasons[name] = findings[text][0].fault.name if verdict == FAILED_CHECK else reason
+            screening, text = screenings.get(bit, (None, 0))
+            reason = "too_many" if screening is None else SCREENING_REASONS[screening]
+            reasons[name] = findings[text][0].fault.name if screening == FAILED_CHECK else reason
     return reasons
 
 
-def _tops(rows: Rows) -> list[tuple[int, int, int]]:
-    listed = rows[["bit", "verdict", "text", "rank"]].tolist()
-    return [(bit, verdict, text) for bit, verdict, text, rank in listed if rank == 0]
+def _tops(hyps: Hypotheses) -> list[tuple[int, int, int]]:
+    listed = hyps[["bit", "screening", "text", "rank"]].tolist()
+    return [(bit, screening, text) for bit, screening, text, rank in listed if rank == 0]
 
 
 def mark_faults(doubtful: Sequence[tuple[Candidates, str | None, tuple[str | None, str | None]]]) -> None:

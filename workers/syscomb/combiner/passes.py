@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from syscomb.combiner.constraints import glossary_faults, is_glossary_too_costly, lacking_terms
-from syscomb.combiner.document_context import describe_membership
-from syscomb.combiner.style_variants import as_offer, outsiders
+from syscomb.combiner.document_context import describe_context
+from syscomb.combiner.style_variants import as_alternative, style_variants
 from syscomb.core.inputs import texts_of
 from syscomb.core.limits import MAX_ENGINES
 from syscomb.core.options import Options, as_options
@@ -52,7 +52,7 @@ def _settle_terms(candidates: Candidates, segment: Segment) -> bool:
 def add_document_contexts(segments: Sequence[Segment], decoded: Sequence[Candidates], decode_widely: Decode) -> None:
     """The wider search stands apart, so that a segment that nothing changes has the text that it has alone."""
     members = [pair for pair in zip(segments, decoded, strict=True) if pair[0].options.document and pair[1].paths]
-    apart = [outsiders(*pair) for pair in members]
+    apart = [style_variants(*pair) for pair in members]
     alone = [
         replace(each, outputs={name: text}) for (each, _), own in zip(members, apart, strict=True) for name, text in own
     ]
@@ -65,8 +65,8 @@ def add_document_contexts(segments: Sequence[Segment], decoded: Sequence[Candida
             if single.engines and not single.degraded and not candidates.degraded and len(engines) < MAX_ENGINES:
                 engines += [name] * (name not in engines)
                 last = min(path.score for path in paths or candidates.paths)
-                paths.append(as_offer(single.paths[0], engines.index(name), last))
-        candidates.membership = describe_membership(segment, engines, paths)
+                paths.append(as_alternative(single.paths[0], engines.index(name), last))
+        candidates.document_context = describe_context(segment, engines, paths)
 
 
 @lru_cache(maxsize=4096)

@@ -13,7 +13,7 @@ from syscomb.models.scorers.contract import RerankRequest, Scorer
 
 _MOST_CANDIDATES = 8
 _MOST_DOUBT = 2.0  # log odds
-_MOST_CHARACTERS = 200_000  # of a contest; a larger one would hold up everyone else's
+_MOST_CHARACTERS = 200_000  # of a request; a larger one would hold up everyone else's
 
 
 def scale_of(candidates: Candidates) -> int:
@@ -29,16 +29,16 @@ def close_paths(candidates: Candidates, margin: float) -> list[Candidate]:
     return [best, *close[: _MOST_CANDIDATES - 1]]
 
 
-def contest_of(
+def rerank_request(
     profile: Profile, segment: Segment, engines: Sequence[str], texts: Sequence[str]
 ) -> RerankRequest | None:
     """None if it is too large."""
     written = [next(filter(str.strip, texts_of(segment.outputs[name])), "") for name in engines]
     source_lang, target_lang = segment.options.source_lang, segment.options.target_lang
-    contest = RerankRequest(
+    request = RerankRequest(
         segment.source, sorted(written), texts, source_lang or profile.source_lang, target_lang or profile.target_lang
     )
-    return contest if written and sum(map(len, contest.all_texts())) <= _MOST_CHARACTERS else None
+    return request if written and sum(map(len, request.all_texts())) <= _MOST_CHARACTERS else None
 
 
 def weights_of(tuned: TunedScorer) -> list[float]:
@@ -54,12 +54,12 @@ def rerank(
         held = []
         for segment, candidates in zip(segments, decoded, strict=True):
             if len(texts := [path.text for path in close_paths(candidates, tuned.margin)]) > 1:
-                if contest := contest_of(profile, segment, candidates.engines, texts):
-                    held.append((contest, candidates))
+                if request := rerank_request(profile, segment, candidates.engines, texts):
+                    held.append((request, candidates))
         if not held:
             continue
         try:
-            numbers = scorer.rate(tuned.fingerprint, [contest for contest, _ in held], live)
+            numbers = scorer.rate(tuned.fingerprint, [request for request, _ in held], live)
         except (LmUnavailableError, ScorerFailedError):
             if not live:
                 raise
@@ -69,8 +69,8 @@ def rerank(
         if numbers.shape[1] != len(tuned.weights):
             raise ScorerFailedError(f"the profile lacks a weight for each feature of {tuned.name}; tune again")
         bonuses = iter((numbers * weights_of(tuned)).sum(axis=1).tolist())
-        for contest, candidates in held:
-            by_text = {text: next(bonuses) for text in contest.candidates}
+        for request, candidates in held:
+            by_text = {text: next(bonuses) for text in request.candidates}
             _add_bonuses(candidates, by_text)
             doubt = tuned.doubt * (tuned.usual - by_text[candidates.paths[0].text])
             candidates.doubt += min(max(doubt, -_MOST_DOUBT), _MOST_DOUBT)

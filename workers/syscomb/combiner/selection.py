@@ -1,8 +1,8 @@
-"""Rates whole rows for selection, by what people's scores have shown to matter."""
+"""Rates whole hypotheses for selection, by what people's scores have shown to matter."""
 
 import numpy as np
 
-from syscomb.combiner.network.tables import Rows, Segments
+from syscomb.combiner.network.tables import Hypotheses, Segments
 from syscomb.core.profile import Selection
 from syscomb.jit import Array
 
@@ -10,24 +10,24 @@ TRAITS = "agreement", "length", "length_gap", "score"
 _MOST_SCORE = 1e12  # keeps sums finite
 
 
-def row_traits(segments: Segments, rows: Rows) -> tuple[Array, Array]:
-    """[rows, TRAITS], and [rows] the mean length of each one's segment in tokens."""
-    owner = np.repeat(np.arange(len(segments)), segments["end_row"] - segments["first_row"])
-    share, length = rows["share"][:, 0], np.maximum(rows["end"] - rows["first"], 1)
+def hyp_traits(segments: Segments, hyps: Hypotheses) -> tuple[Array, Array]:
+    """[hypotheses, TRAITS], and [hypotheses] the mean length of each one's segment in tokens."""
+    owner = np.repeat(np.arange(len(segments)), segments["end_hyp"] - segments["first_hyp"])
+    share, length = hyps["share"][:, 0], np.maximum(hyps["end"] - hyps["first"], 1)
     usual = np.maximum(np.bincount(owner, share * length)[owner], 1)
-    score = rows["score"].clip(-_MOST_SCORE, _MOST_SCORE)
+    score = hyps["score"].clip(-_MOST_SCORE, _MOST_SCORE)
     scored = ~np.isnan(score) & (share > 0)
     mean = np.bincount(owner, np.where(scored, score, 0)) / np.maximum(np.bincount(owner, scored), 1)
     ratio = np.log(length / usual)
-    # A row's standing includes its own vote. That is cut to an equal share, or a favourite would always agree most.
+    # MBR utility includes one's own vote. That is cut to an equal share, or a favourite would always agree most.
     own, equal = (2 * length - 1) / (length + usual - 1), 1 / np.maximum(np.bincount(owner, share > 0)[owner], 1)
-    agreement = (rows["standing"] - share * own) * (1 - equal) / np.maximum(1 - share, 1e-6) + equal * own
+    agreement = (hyps["utility"] - share * own) * (1 - equal) / np.maximum(1 - share, 1e-6) + equal * own
     return np.column_stack([agreement, ratio, abs(ratio), np.where(scored, score - mean[owner], 0)]), usual
 
 
-def merit_terms(selection: Selection, engines: list[str], segments: Segments, rows: Rows) -> Array:
-    """[rows, TRAITS and the engine]. They grow with the segment's length, as a path's score does."""
-    traits, usual = row_traits(segments, rows)
+def merit_terms(selection: Selection, engines: list[str], segments: Segments, hyps: Hypotheses) -> Array:
+    """[hypotheses, TRAITS and the engine]. They grow with the segment's length, as a path's score does."""
+    traits, usual = hyp_traits(segments, hyps)
     by_engine = np.array([*(selection.engines.get(name, 0.0) for name in engines), 0.0])
     weighted = traits * [getattr(selection, name) for name in TRAITS]
-    return usual[:, None] * np.column_stack([weighted, by_engine[rows["engine"]]])
+    return usual[:, None] * np.column_stack([weighted, by_engine[hyps["engine"]]])

@@ -14,7 +14,7 @@ _LEAST_LIKENESS = 0.5  # of the letters
 _CREDIT = 0.75  # of the confidence that a text has when nothing contradicts it
 
 
-def outsiders(segment: Segment, candidates: Candidates) -> list[tuple[str, str]]:
+def style_variants(segment: Segment, candidates: Candidates) -> list[tuple[str, str]]:
     """Engines and their texts: those in another script, and short ones with other words but like letters."""
     best, found = candidates.paths[0].text, []
     unlike = [name for name, reason in candidates.set_aside.items() if reason == "unlike_others"]
@@ -35,7 +35,7 @@ def outsiders(segment: Segment, candidates: Candidates) -> list[tuple[str, str]]
     return found
 
 
-def as_offer(alone: Candidate, bit: int, score: float) -> Candidate:
+def as_alternative(alone: Candidate, bit: int, score: float) -> Candidate:
     """An engine's path from a segment of its own, with that engine at this bit."""
     tokens = b"".join(
         PACKED_TOKEN.pack(start, end, _CREDIT * confidence, flags, 1 << bit)

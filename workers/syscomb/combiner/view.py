@@ -4,24 +4,24 @@ from typing import NamedTuple
 
 from syscomb.combiner.network.confusion import Network
 from syscomb.combiner.network.ngrams import Ngrams
-from syscomb.combiner.network.tables import Rows, Segments, SegmentState, rows_of
+from syscomb.combiner.network.tables import Hypotheses, Segments, SegmentState, hyps_of
 from syscomb.jit import inlined
 from syscomb.text.scanner import Tokens
 
 
 class BatchView(NamedTuple):
     segments: Segments
-    rows: Rows
+    hyps: Hypotheses
     tokens: Tokens
     ngrams: Ngrams
     network: Network
 
 
 class SegmentView(NamedTuple):
-    """Rows are counted within the segment; tokens, entries and arcs within its batch."""
+    """Hypotheses are counted within the segment; tokens, entries and arcs within its batch."""
 
     segment: SegmentState
-    rows: Rows
+    hyps: Hypotheses
     tokens: Tokens
     ngrams: Ngrams
     network: Network
@@ -30,4 +30,4 @@ class SegmentView(NamedTuple):
 @inlined
 def view_of(batch: BatchView, number: int) -> SegmentView:
     segment = batch.segments[number]
-    return SegmentView(segment, rows_of(segment, batch.rows), batch.tokens, batch.ngrams, batch.network)
+    return SegmentView(segment, hyps_of(segment, batch.hyps), batch.tokens, batch.ngrams, batch.network)

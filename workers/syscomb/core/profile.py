@@ -75,12 +75,12 @@ class Weights(_Part):
 class Engine(_Part):
     """An engine whose `agreement` is all zeros is dropped: it speaks only when no other does."""
 
-    agreement: tuple[_Share, _Share, _Share, _Share] = (1.0, 1.0, 1.0, 1.0)  # its say in n-grams of each order
+    agreement: tuple[_Share, _Share, _Share, _Share] = (1.0, 1.0, 1.0, 1.0)  # its weight in n-grams of each order
     votes: _Number = 0.05  # weight of its slot votes, which are normalised by the engines present
 
 
 class Lists(_Part):
-    """How n-best ranks and the scores that come with outputs change a hypothesis's say."""
+    """How n-best ranks and the scores that come with outputs change a hypothesis's weight."""
 
     rank_decay: Annotated[float, Field(ge=0, le=10)] = 1.0
     score_within_engine: _Number = 0.0

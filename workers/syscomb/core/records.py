@@ -102,7 +102,7 @@ class Candidates:
     error: str | None = None  # set on the placeholder of a failed segment, which has no paths
     set_aside: Mapping[str, str] = field(default_factory=dict)  # by engine in `missing`, the reason
     faults: Sequence[Fault] = ()  # of the best path, which is then the only one
-    membership: DocumentContext | None = None
+    document_context: DocumentContext | None = None
     doubt: float = 0.0  # what scorers add to the log odds of a major error
 
 

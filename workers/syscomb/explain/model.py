@@ -11,8 +11,8 @@ from syscomb.combiner.analysis import Aligned, Analyser
 from syscomb.combiner.combination import Combination
 from syscomb.combiner.decoder import search_plan
 from syscomb.combiner.features import NAMES
-from syscomb.combiner.reranking import contest_of, scale_of
-from syscomb.combiner.selection import TRAITS, merit_terms, row_traits
+from syscomb.combiner.reranking import rerank_request, scale_of
+from syscomb.combiner.selection import TRAITS, hyp_traits, merit_terms
 from syscomb.core.profile import Profile
 from syscomb.core.records import PACKED_TOKEN, Candidate, Candidates, Result, Segment
 from syscomb.explain.refusals import RefusedText, find_refusals
@@ -21,16 +21,16 @@ from syscomb.models.scorers.contract import Scorer
 from syscomb.text.tokens import lm_sentences
 
 
-class DrawnRow(NamedTuple):
+class DrawnHypothesis(NamedTuple):
     engine: str  # with its rank, if it is not the engine's best
     share: float
 
 
 class Column(NamedTuple):
-    """Neighbouring slots in which the same rows agree."""
+    """Neighbouring slots in which the same hypotheses agree."""
 
-    cells: list[str]  # by row; empty for a null arc
-    chosen: list[bool]  # by row: whether the result takes its arc
+    cells: list[str]  # by hypothesis; empty for a null arc
+    chosen: list[bool]  # by hypothesis: whether the result takes its arc
     text: str  # the result's words here
     votes: float  # for the arc taken, which may be the null one
     confidence: float | None  # the least of its words'
@@ -45,7 +45,7 @@ class FeatureScore(NamedTuple):
 class Explanation(NamedTuple):
     segment: Segment
     result: Result
-    rows: list[DrawnRow]
+    hyps: list[DrawnHypothesis]
     columns: list[Column]  # none if the segment is past the limits
     features: list[FeatureScore]
     refused: list[RefusedText]
@@ -93,9 +93,9 @@ def _features(analyser: Analyser, values: Array) -> list[FeatureScore]:
 
 def _merits(analyser: Analyser, aligned: Aligned, first_token: int) -> list[FeatureScore]:
     assert analyser.selection
-    row = int(np.flatnonzero(aligned.rows["first"] == first_token)[0])
-    values = [*row_traits(aligned.segments, aligned.rows)[0][row].tolist(), 1.0]
-    terms = merit_terms(analyser.selection, list(analyser.profile.engines), aligned.segments, aligned.rows)[row]
+    hyp = int(np.flatnonzero(aligned.hyps["first"] == first_token)[0])
+    values = [*hyp_traits(aligned.segments, aligned.hyps)[0][hyp].tolist(), 1.0]
+    terms = merit_terms(analyser.selection, list(analyser.profile.engines), aligned.segments, aligned.hyps)[hyp]
     return [FeatureScore(*each) for each in zip((*TRAITS, "engine"), values, terms.tolist(), strict=True) if each[2]]
 
 
@@ -105,32 +105,32 @@ def _model_scores(profile: Profile, scorer: Scorer, segment: Segment, candidates
         ((log_probability, unknown),) = scorer.score(model.fingerprint, lm_sentences([text])).tolist()
         features.append(FeatureScore(f"lm: {model.path.name}", log_probability, log_probability * model.weight))
         features.append(FeatureScore(f"unknown: {model.path.name}", unknown, unknown * model.unknown_weight))
-    if profile.scorers and (contest := contest_of(profile, segment, candidates.engines, [text])):
+    if profile.scorers and (request := rerank_request(profile, segment, candidates.engines, [text])):
         for tuned in profile.scorers:
-            (values,) = scorer.rate(tuned.fingerprint, [contest]).tolist()
+            (values,) = scorer.rate(tuned.fingerprint, [request]).tolist()
             for (name, weight), value in zip(sorted(tuned.weights.items()), values, strict=True):
                 features.append(FeatureScore(f"{name}: {tuned.name}", value, value * weight * scale_of(candidates)))
     return features
 
 
-def _grid(aligned: Aligned, steps: Array, path: Candidate) -> tuple[list[DrawnRow], list[Column]]:
+def _grid(aligned: Aligned, steps: Array, path: Candidate) -> tuple[list[DrawnHypothesis], list[Column]]:
     segment, network, scanned = aligned.segments[0], aligned.network, aligned.scanned
-    voters = [row for index, row in enumerate(aligned.rows) if int(segment["voters"]) >> index & 1]
-    voters.sort(key=lambda row: (row["bit"], row["rank"]))
+    voters = [hyp for index, hyp in enumerate(aligned.hyps) if int(segment["voters"]) >> index & 1]
+    voters.sort(key=lambda hyp: (hyp["bit"], hyp["rank"]))
     names = aligned.batch.names[0]
-    rows = [
-        DrawnRow(names[row["bit"]] + f" #{row['rank'] + 1}" * bool(row["rank"]), float(row["share"][0]))
-        for row in voters
+    hyps = [
+        DrawnHypothesis(names[hyp["bit"]] + f" #{hyp['rank'] + 1}" * bool(hyp["rank"]), float(hyp["share"][0]))
+        for hyp in voters
     ]
     if segment["degraded"]:
-        return rows, []
+        return hyps, []
 
     width = int(network.arcs["slot"][-1])
-    arcs = np.full((width, len(rows)), -1)
-    words = [[""] * len(rows) for _ in range(width)]  # with the space before each
-    for place, row in enumerate(voters):
-        text, base, read = aligned.batch.texts[row["text"]], scanned.text_starts[row["text"]], 0
-        for token in range(row["first"], row["end"] - 1):
+    arcs = np.full((width, len(hyps)), -1)
+    words = [[""] * len(hyps) for _ in range(width)]  # with the space before each
+    for place, hyp in enumerate(voters):
+        text, base, read = aligned.batch.texts[hyp["text"]], scanned.text_starts[hyp["text"]], 0
+        for token in range(hyp["first"], hyp["end"] - 1):
             slot, end = network.arcs["slot"][network.arc_of[token]], scanned.tokens["end"][token] - base
             arcs[slot, place], words[slot][place], read = network.arc_of[token], text[read:end], end
     taken: dict[int, tuple[int, str, float]] = {}
@@ -140,9 +140,9 @@ def _grid(aligned: Aligned, steps: Array, path: Candidate) -> tuple[list[DrawnRo
         taken[int(network.arcs["slot"][arc])], read = (arc, path.text[read:end], confidence), end
 
     def pattern(slot: int) -> tuple[list[int], list[bool]]:
-        by_row = arcs[slot].tolist()
-        return [by_row.index(arc) if arc >= 0 else -1 for arc in by_row], [
-            arc == taken.get(slot, (-1,))[0] for arc in by_row
+        by_hyp = arcs[slot].tolist()
+        return [by_hyp.index(arc) if arc >= 0 else -1 for arc in by_hyp], [
+            arc == taken.get(slot, (-1,))[0] for arc in by_hyp
         ]
 
     columns = []
@@ -151,11 +151,11 @@ def _grid(aligned: Aligned, steps: Array, path: Candidate) -> tuple[list[DrawnRo
         written = [taken[slot] for slot in slots if slot in taken]
         columns.append(
             Column(
-                ["".join(words[slot][place] for slot in slots).strip() for place in range(len(rows))],
+                ["".join(words[slot][place] for slot in slots).strip() for place in range(len(hyps))],
                 chosen,
                 "".join(text for _, text, _ in written).strip(),
-                sum(row.share for row, agrees in zip(rows, chosen, strict=True) if agrees),
+                sum(hyp.share for hyp, agrees in zip(hyps, chosen, strict=True) if agrees),
                 min((confidence for _, _, confidence in written), default=None),
             )
         )
-    return rows, columns
+    return hyps, columns

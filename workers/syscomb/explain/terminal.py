@@ -33,7 +33,7 @@ def draw(explanation: Explanation, console: Console) -> None:
     for label, content in *notes.items(), *faults, *refused:
         if content:
             console.print(_text(f"{label}: {content}"), soft_wrap=True)
-    labels = [f"{row.engine} {row.share:.0%}" for row in explanation.rows] + ["result", "votes", "confidence"]
+    labels = [f"{hyp.engine} {hyp.share:.0%}" for hyp in explanation.hyps] + ["result", "votes", "confidence"]
     for block in _blocks(explanation.columns, console.width - max(map(cell_len, labels)) - _PADDING):
         table = Table.grid(padding=(0, _PADDING))
         for _ in range(len(block) + 1):

@@ -65,7 +65,7 @@ class Combiner:
         count = 0
         for decoded in self._decode(map(self._checked, segments)):
             count += len(decoded)
-            if held or self._adapts or any(candidates.membership for candidates in decoded):
+            if held or self._adapts or any(candidates.document_context for candidates in decoded):
                 held += decoded
             else:
                 yield from self._finisher.finish(decoded)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from syscomb.combiner.reranking import contest_of
+from syscomb.combiner.reranking import rerank_request
 from syscomb.core.errors import SyscombError
 from syscomb.core.profile import Profile
 from syscomb.core.records import Segment, first_text
@@ -24,19 +24,19 @@ def tune_by_scorers(
 ) -> Profile:
     """`base` has the engines. Nothing can be validated, so every scorer is believed, and higher counts as better."""
     segments, scorer = segments[:: -(-len(segments) // _MOST_SEGMENTS)], TuningScorer(scorer)
-    names, contests, lines, engines = list(base.engines), [], list[int](), list[int]()
+    names, requests, lines, engines = list(base.engines), [], list[int](), list[int]()
     for number, segment in enumerate(segments):
         written = {name: text for name, output in segment.outputs.items() if (text := first_text(output)).strip()}
-        if len(written) > 1 and (contest := contest_of(base, segment, list(written), list(written.values()))):
-            contests.append(contest)
+        if len(written) > 1 and (request := rerank_request(base, segment, list(written), list(written.values()))):
+            requests.append(request)
             lines += [number] * len(written)
             engines += map(names.index, written)
-    if not contests:
+    if not requests:
         raise SyscombError("a scorer needs segments with outputs of two engines or more; give more engines")
     opinions, tuned = np.full((len(segments), len(names)), np.nan), []
     opinions[lines, engines] = 0
     for plate in plates:
-        numbers = centred(scorer.rate(plate.fingerprint, contests), np.array(lines))
+        numbers = centred(scorer.rate(plate.fingerprint, requests), np.array(lines))
         weights = np.array([_WORTH[name] for name in plate.features]) / spreads(numbers)
         opinions[lines, engines] += numbers @ weights
         tuned += [tuned_scorer(plate, weights)] * bool(weights.any())

@@ -48,7 +48,8 @@ def calibrate(base: Profile, examples: Examples, training: Array, random: np.ran
     decay, within, across = (lists / problem.list_scales).tolist()
     return base.but(
         engines={
-            name: Engine(agreement=_rounded(say), votes=0) for name, say in zip(base.engines, weights, strict=True)
+            name: Engine(agreement=_rounded(weight), votes=0)
+            for name, weight in zip(base.engines, weights, strict=True)
         },
         curve=[_rounded(terms) for terms in curve.reshape(ORDERS, CURVE_TERMS)],
         lists=Lists(
@@ -71,7 +72,7 @@ class _Problem:
     """The parameters in one vector. L-BFGS moves in steps scaled to each one's rough certainty."""
 
     def __init__(self, base: Profile, examples: Examples, ngrams: Table[Example], weight: float) -> None:
-        self._ngrams, self._weight, self._segments, self._rows = ngrams, weight, examples.segments, examples.rows.copy()
+        self._ngrams, self._weight, self._segments, self._hyps = ngrams, weight, examples.segments, examples.hyps.copy()
         engines, words = len(base.engines), len(examples.vocabulary)
         sizes = [engines, engines * ORDERS, ORDERS * CURVE_TERMS, 3, words]
         self._cuts = np.cumsum(sizes)[:-1]
@@ -103,8 +104,8 @@ class _Problem:
         return useless
 
     def _priors(self, lists: Array) -> Array:
-        set_priors(self._segments, self._rows, *(lists / self.list_scales))
-        return self._rows["prior"].copy()
+        set_priors(self._segments, self._hyps, *(lists / self.list_scales))
+        return self._hyps["prior"].copy()
 
     def loss(self, point: Array) -> tuple[float, Array]:
         loss, gradient = self._data_loss(point)
@@ -113,14 +114,14 @@ class _Problem:
 
     def _data_loss(self, point: Array) -> tuple[float, Array]:
         shared, by_order, curve, lists, bias = self.unpack(point)
-        priors, engine = self._priors(lists), self._rows["engine"]
+        priors, engine = self._priors(lists), self._hyps["engine"]
         weights = np.exp(shared[:, None] + by_order.reshape(-1, ORDERS))[engine] * priors[:, None]
-        loss, by_row, by_curve, by_word = _log_loss(
+        loss, by_hyp, by_curve, by_word = _log_loss(
             self._ngrams, self._segments, weights, curve.reshape(ORDERS, -1), bias
         )
-        by_engine = np.stack([np.bincount(engine, column, len(shared)) for column in by_row.T], axis=1)
+        by_engine = np.stack([np.bincount(engine, column, len(shared)) for column in by_hyp.T], axis=1)
         by_lists = [
-            by_row.sum(axis=1) @ np.log(self._priors(lists + nudge) / priors) / 1e-4 for nudge in 1e-4 * np.eye(3)
+            by_hyp.sum(axis=1) @ np.log(self._priors(lists + nudge) / priors) / 1e-4 for nudge in 1e-4 * np.eye(3)
         ]
         gradient = np.concatenate([by_engine.sum(axis=1), by_engine.ravel(), by_curve.ravel(), by_lists, by_word])
         return self._weight * loss, self._weight * gradient
@@ -130,11 +131,11 @@ def _score_spreads(examples: Examples) -> tuple[float, float]:
     """How far scores typically lie apart, within an engine's list and between engines' best."""
     within: list[float] = []
     across: list[float] = []
-    scored = np.isfinite(examples.rows["score"]).any()
-    for first, end in examples.segments[["first_row", "end_row"]].tolist() if scored else ():
-        rows = [row for row in examples.rows[first:end][["bit", "rank", "score"]].tolist() if np.isfinite(row[2])]
-        tops = {bit: score for bit, rank, score in rows if rank == 0}
-        within += [score - tops[bit] for bit, rank, score in rows if rank and bit in tops]
+    scored = np.isfinite(examples.hyps["score"]).any()
+    for first, end in examples.segments[["first_hyp", "end_hyp"]].tolist() if scored else ():
+        hyps = [hyp for hyp in examples.hyps[first:end][["bit", "rank", "score"]].tolist() if np.isfinite(hyp[2])]
+        tops = {bit: score for bit, rank, score in hyps if rank == 0}
+        within += [score - tops[bit] for bit, rank, score in hyps if rank and bit in tops]
         across += [score - sum(tops.values()) / len(tops) for score in tops.values()]
     inner, outer = (max(float(np.sqrt(np.mean(np.square(gaps or [1.0])))), 1e-5) for gaps in (within, across))
     return inner, outer
@@ -144,24 +145,24 @@ def _score_spreads(examples: Examples) -> tuple[float, float]:
 def _log_loss(
     ngrams: Table[Example], segments: Segments, weights: Array, curve: Array, bias: Array
 ) -> tuple[float, Array, Array, Array]:
-    """The loss, and its gradients in the rows' log weights [rows, ORDERS], the curve and the biases."""
+    """The loss, and its gradients in the hypotheses' log weights [hypotheses, ORDERS], the curve and the biases."""
     shares = np.zeros_like(weights)
     for segment in segments:
         for order in range(ORDERS):
             total = 1e-300
-            for index in range(segment.first_row, segment.end_row):
-                shares[index, order] = weights[index, order] * (segment.voters >> (index - segment.first_row) & 1)
+            for index in range(segment.first_hyp, segment.end_hyp):
+                shares[index, order] = weights[index, order] * (segment.voters >> (index - segment.first_hyp) & 1)
                 total += shares[index, order]
-            for index in range(segment.first_row, segment.end_row):
+            for index in range(segment.first_hyp, segment.end_hyp):
                 shares[index, order] /= total
 
     loss, likelihood = 0.0, 1.0
     by_share, by_curve, by_word = np.zeros_like(weights), np.zeros_like(curve), np.zeros_like(bias)
     for ngram in ngrams:
-        first, order, vote, rows = segments[ngram.segment].first_row, ngram.order, 1e-12, ngram.rows
-        while rows:
-            vote += shares[first + lowest_bit(rows), order]
-            rows = without_lowest(rows)
+        first, order, vote, hyps = segments[ngram.segment].first_hyp, ngram.order, 1e-12, ngram.hyps
+        while hyps:
+            vote += shares[first + lowest_bit(hyps), order]
+            hyps = without_lowest(hyps)
         terms, odds = curve_terms(vote), 0.0
         for term in range(CURVE_TERMS):
             odds += curve[order, term] * terms[term]
@@ -178,16 +179,16 @@ def _log_loss(
             if ngram.words[back] >= 0:
                 by_word[ngram.words[back]] += error
         slope = curve[order, 1] + (curve[order, 2] * terms[2] / 2 + 4 * curve[order, 3] * terms[3]) / vote
-        rows = ngram.rows
-        while rows:
-            by_share[first + lowest_bit(rows), order] += error * slope
-            rows = without_lowest(rows)
+        hyps = ngram.hyps
+        while hyps:
+            by_share[first + lowest_bit(hyps), order] += error * slope
+            hyps = without_lowest(hyps)
 
     for segment in segments:
         for order in range(ORDERS):
             mean = 0.0
-            for index in range(segment.first_row, segment.end_row):
+            for index in range(segment.first_hyp, segment.end_hyp):
                 mean += by_share[index, order] * shares[index, order]
-            for index in range(segment.first_row, segment.end_row):
+            for index in range(segment.first_hyp, segment.end_hyp):
                 by_share[index, order] = (by_share[index, order] - mean) * shares[index, order]
     return loss - np.log(likelihood), by_share, by_curve, by_word

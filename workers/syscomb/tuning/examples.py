@@ -8,7 +8,7 @@ import numpy as np
 
 from syscomb.combiner.analysis import Analyser
 from syscomb.combiner.network.ngrams import Ngrams
-from syscomb.combiner.network.tables import ORDERS, Rows, Segments, rows_of
+from syscomb.combiner.network.tables import ORDERS, Hypotheses, Segments, hyps_of
 from syscomb.combiner.words.pooling import scan_pooled
 from syscomb.core.records import Segment
 from syscomb.jit import Array, in_place_kernel, inlined
@@ -19,7 +19,7 @@ from syscomb.text.scanner import END, NUMBER, PROTECTED, Tokens
 
 
 class Example(Record):
-    rows: Int64  # the voters that have the n-gram
+    hyps: Int64  # the voters that have the n-gram
     segment: Int32
     order: Int16
     found: Int16
@@ -33,7 +33,7 @@ _MOST_WORDS = 2000
 class Examples(NamedTuple):
     ngrams: Table[Example]
     segments: Segments
-    rows: Rows
+    hyps: Hypotheses
     vocabulary: list[str]
 
 
@@ -56,7 +56,7 @@ def collect_examples(analyser: Analyser, segments: Sequence[Segment], references
     scratch = np.empty(cells, np.int64), np.empty((cells, max(map(len, references))), np.int32)
     wanted = _Wanted(scanned.tokens, scanned.token_starts, first_reference, *scratch)
     ngrams, ends = empty_table(Example, len(counted.ngrams.entries)), np.empty(len(counted.ngrams.entries), np.int64)
-    count = _label(counted.segments, counted.rows, tokens, counted.ngrams, wanted, (ngrams, ends))
+    count = _label(counted.segments, counted.hyps, tokens, counted.ngrams, wanted, (ngrams, ends))
     ngrams, ends = ngrams[:count], ends[:count]
 
     plain = (ngrams["order"] == 0) & (tokens["flags"][ends] & (PROTECTED | NUMBER | END) == 0)
@@ -71,7 +71,7 @@ def collect_examples(analyser: Analyser, segments: Sequence[Segment], references
     word_of = np.where(known[places] == tokens["key"], places, -1)
     for back in range(ORDERS):
         ngrams["words"][:, back] = np.where(ngrams["order"] >= back, word_of[np.maximum(ends - back, 0)], -1)
-    return Examples(ngrams, counted.segments, counted.rows, vocabulary)
+    return Examples(ngrams, counted.segments, counted.hyps, vocabulary)
 
 
 @inlined
@@ -94,7 +94,7 @@ def _count_references(wanted: _Wanted, number: int) -> Array:
 @in_place_kernel
 def _label(
     segments: Segments,
-    batch_rows: Rows,
+    batch_hyps: Hypotheses,
     tokens: Tokens,
     ngrams: Ngrams,
     references: _Wanted,
@@ -105,10 +105,10 @@ def _label(
     entries, count = ngrams.entries, 0
     for number, segment in enumerate(segments):
         keys = _count_references(references, number)
-        for row in rows_of(segment, batch_rows):
-            for token in range(row.first, row.end):
+        for hyp in hyps_of(segment, batch_hyps):
+            for token in range(hyp.first, hyp.end):
                 key = 0
-                for order in range(min(ORDERS, token - row.first + 1)):
+                for order in range(min(ORDERS, token - hyp.first + 1)):
                     key = mix(key, tokens[token - order].key) | 1
                     entry = ngrams.entry_at[token, order]
                     if (
@@ -118,9 +118,9 @@ def _label(
                     ):
                         continue
                     wanted = max(references.counts[find_cell(keys, key)])
-                    while entry and entries[entry].rows & segment.voters:
+                    while entry and entries[entry].hyps & segment.voters:
                         example = examples[count]
-                        example.rows, example.segment = entries[entry].rows & segment.voters, number
+                        example.hyps, example.segment = entries[entry].hyps & segment.voters, number
                         example.order, example.found, ends[count] = order, wanted > 0, entries[entry].token
                         count, wanted, entry = count + 1, wanted - 1, entries[entry].next
     return count

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from syscomb.combiner.decoder import Decoder
-from syscomb.combiner.reranking import close_paths, contest_of, scale_of, weights_of
+from syscomb.combiner.reranking import close_paths, rerank_request, scale_of, weights_of
 from syscomb.core.profile import Profile, TunedScorer
 from syscomb.core.records import Candidates, Segment
 from syscomb.jit import Array
@@ -28,9 +28,9 @@ class TuningScorer:
         self._scorer = scorer
         self._memories: dict[str, Remembered] = {}
 
-    def rate(self, fingerprint: str, contests: Sequence[RerankRequest], live: bool = False) -> NDArray[np.float64]:
+    def rate(self, fingerprint: str, requests: Sequence[RerankRequest], live: bool = False) -> NDArray[np.float64]:
         memory = Remembered(lambda new: self._scorer.rate(fingerprint, new), np.inf)
-        return self._memories.setdefault(fingerprint, memory)(contests)
+        return self._memories.setdefault(fingerprint, memory)(requests)
 
 
 class Shortlists:
@@ -39,15 +39,15 @@ class Shortlists:
     def __init__(self, profile: Profile, segments: Sequence[Segment], scorer: Scorer) -> None:
         self._scorer = scorer
         self.decoded: list[Candidates] = Decoder(profile, scorer).contenders(segments)
-        self._contests, owners, lags = [], [], []
+        self._requests, owners, lags = [], [], []
         for number, (segment, candidates) in enumerate(zip(segments, self.decoded, strict=True)):
             paths = close_paths(candidates, ANY_MARGIN)
-            contest = contest_of(profile, segment, candidates.engines, [path.text for path in paths])
-            if contest and len(paths) > 1:
-                self._contests.append(contest)
+            request = rerank_request(profile, segment, candidates.engines, [path.text for path in paths])
+            if request and len(paths) > 1:
+                self._requests.append(request)
                 owners += [number] * len(paths)
                 lags += [(paths[0].score - path.score) / scale_of(candidates) for path in paths]
-        self.texts = [text for contest in self._contests for text in contest.candidates]
+        self.texts = [text for request in self._requests for text in request.candidates]
         self.owners, self.lags = (
             np.array(owners, int),
             np.array(lags),
@@ -56,9 +56,9 @@ class Shortlists:
 
     def numbers(self, plate: ScorerInfo) -> Array:
         """[candidates, features]"""
-        if not self._contests:
+        if not self._requests:
             return np.zeros((0, len(plate.features)))
-        return self._scorer.rate(plate.fingerprint, self._contests)
+        return self._scorer.rate(plate.fingerprint, self._requests)
 
     def tuned(self, plate: ScorerInfo, weights: Array) -> TunedScorer:
         """With the least margin that keeps nearly all of the scorer's gain, and with its part in the risk."""

@@ -7,7 +7,7 @@ from scipy.optimize import nnls
 
 from syscomb.combiner.analysis import Analyser
 from syscomb.combiner.network.ngrams import Ngrams
-from syscomb.combiner.network.tables import ORDERS, Rows, Segments, rows_of
+from syscomb.combiner.network.tables import ORDERS, Hypotheses, Segments, hyps_of
 from syscomb.core.profile import Engine, Profile, Selection
 from syscomb.core.records import Segment
 from syscomb.jit import Array, kernel
@@ -19,22 +19,22 @@ _EQUAL_SHARE = 0.2  # of the weight is spread evenly, so that no engine is dropp
 def engine_similarity(profile: Profile, segments: Sequence[Segment]) -> Array:
     """[engines, engines]: the F-score of one engine's n-grams against another's, over the segments that both answer."""
     counted = Analyser(profile).count(segments)
-    shared, sizes = _count_shared(counted.segments, counted.rows, counted.ngrams, len(profile.engines))
+    shared, sizes = _count_shared(counted.segments, counted.hyps, counted.ngrams, len(profile.engines))
     return 2 * shared / np.maximum(sizes + sizes.T, 1)
 
 
 @kernel
-def _count_shared(segments: Segments, batch_rows: Rows, ngrams: Ngrams, engines: int) -> tuple[Array, Array]:
+def _count_shared(segments: Segments, batch_hyps: Hypotheses, ngrams: Ngrams, engines: int) -> tuple[Array, Array]:
     shared, sizes = np.zeros((engines, engines)), np.zeros((engines, engines))
     for segment in segments:
-        rows = rows_of(segment, batch_rows)
-        for row in rows:
-            written = ngrams.entry_at[row.first : row.end - 1].ravel()
-            for index, other in enumerate(rows):
-                if row.rank == 0 and other.rank == 0:
+        hyps = hyps_of(segment, batch_hyps)
+        for hyp in hyps:
+            written = ngrams.entry_at[hyp.first : hyp.end - 1].ravel()
+            for index, other in enumerate(hyps):
+                if hyp.rank == 0 and other.rank == 0:
                     for entry in written:
-                        shared[row.engine, other.engine] += ngrams.entries[entry].rows >> index & 1
-                        sizes[row.engine, other.engine] += entry != 0
+                        shared[hyp.engine, other.engine] += ngrams.entries[entry].hyps >> index & 1
+                        sizes[hyp.engine, other.engine] += entry != 0
     return shared, sizes
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.combiner.analysis import Analyser
-from syscomb.combiner.network.backbone import rank_rows
-from syscomb.combiner.reranking import contest_of
-from syscomb.combiner.selection import TRAITS, row_traits
+from syscomb.combiner.network.backbone import rank_hypotheses
+from syscomb.combiner.reranking import rerank_request
+from syscomb.combiner.selection import TRAITS, hyp_traits
 from syscomb.core.profile import Engine, LanguageModel, Profile, Selection
 from syscomb.jit import Array
 from syscomb.models.scorers.contract import Scorer, ScorerInfo
@@ -19,22 +19,22 @@ from syscomb.tuning.regression import centred, comparable, ridge, spreads
 
 Model = LanguageModel | ScorerInfo
 
-# By feature: the weight that people's scores have given it, in their spread for its spread, and the rows that is worth.
+# By feature: the weight that people's scores have given it, in their spread for its spread, and its worth in texts.
 _PRIORS = {"agreement": (0.1, 300.0), "length": (0.0, 1000.0), "length_gap": (0.0, 1000.0)}
 _NO_PRIOR = 0.0, 100.0
 _HINT_PRIOR = 0.1, 30.0
-_ENGINE_PULL = 30.0  # rows
-_TEMPERATURE = 0.2  # an engine that is better by this much of the scores' spread has e times the say
-_MOST_SAY = 0.45  # of three engines or more, so that the others can always outvote one
-_LEAST_SAY = 0.02  # of the best engine's
+_ENGINE_PULL = 30.0  # hypotheses
+_TEMPERATURE = 0.2  # an engine that is better by this much of the scores' spread has e times the weight
+_MOST_WEIGHT = 0.45  # of three engines or more, so that the others can always outvote one
+_LEAST_WEIGHT = 0.02  # of the best engine's
 
 
-class _Rows(NamedTuple):
+class _Hypotheses(NamedTuple):
     """The hypotheses that were heard, and that are their engine's best."""
 
     lines: Array
     engines: Array
-    traits: Array  # [rows, TRAITS]
+    traits: Array  # [hypotheses, TRAITS]
     usual: Array  # tokens
 
 
@@ -48,24 +48,24 @@ class SelectionFitter:
 
     def __init__(self, base: Profile, ratings: Ratings, scorer: Scorer | None, hints: Array | None = None) -> None:
         self._base, self._ratings, self._scorer, self._hints = base, ratings, scorer, hints
-        self._rows: dict[bytes, tuple[Profile, _Rows]] = {}
+        self._hyps: dict[bytes, tuple[Profile, _Hypotheses]] = {}
 
     def fit(self, training: Array, models: Sequence[Model] = (), hinted: bool = False) -> SelectionFit:
         """training: a mask over the segments."""
-        voting, rows = self._weighed(training)
-        scores = self._ratings.scores[rows.lines, rows.engines]
+        voting, hyps = self._weighed(training)
+        scores = self._ratings.scores[hyps.lines, hyps.engines]
         rated = ~np.isnan(scores)
-        blocks = [rows.traits, *(self._model_features(model, voting, rows) for model in models)]
-        features = centred(np.hstack(blocks), rows.lines)
-        spread = spreads(features[rated & training[rows.lines]])
-        features = np.hstack([features / spread, self._engine_columns(rows.engines, rows.lines)])
+        blocks = [hyps.traits, *(self._model_features(model, voting, hyps) for model in models)]
+        features = centred(np.hstack(blocks), hyps.lines)
+        spread = spreads(features[rated & training[hyps.lines]])
+        features = np.hstack([features / spread, self._engine_columns(hyps.engines, hyps.lines)])
         priors = [_PRIORS.get(name, _NO_PRIOR) for name in TRAITS] + [_NO_PRIOR] * (len(spread) - len(TRAITS))
         prior, pull = np.array(priors + [(0.0, _ENGINE_PULL)] * len(self._ratings.engines)).T
 
-        lines = rows.lines[rated]
+        lines = hyps.lines[rated]
         known, target = comparable(features[rated], scores[rated], lines)
         if hinted:
-            prior = self._prior_from_hints(features, rows, training, prior, pull)
+            prior = self._prior_from_hints(features, hyps, training, prior, pull)
         weights = ridge(known[training[lines]], target[training[lines]], prior, pull)
         losses = np.bincount(lines, (known @ weights - target) ** 2, len(training))
 
@@ -78,46 +78,48 @@ class SelectionFitter:
     def _engine_columns(self, engines: Array, lines: Array) -> Array:
         return centred(np.eye(len(self._ratings.engines))[engines], lines)
 
-    def _weighed(self, training: Array) -> tuple[Profile, _Rows]:
-        """The profile in which better engines have more say, and the rows as it sees them."""
-        if (key := training.tobytes()) not in self._rows:
+    def _weighed(self, training: Array) -> tuple[Profile, _Hypotheses]:
+        """The profile in which better engines have more weight, and the hypotheses as it sees them."""
+        if (key := training.tobytes()) not in self._hyps:
             merits = engine_merits(np.where(training[:, None], self._ratings.scores, np.nan))
             profile = self._base.but(
                 mode="select", language_models=(), engines=votes_by_merit(self._ratings.engines, merits)
             )
             counted = Analyser(profile).count(self._ratings.segments)
-            table, rows = counted.segments, counted.rows
-            rank_rows(table, rows, counted.ngrams)
-            traits, usual = row_traits(table, rows)
-            lines = np.repeat(np.arange(len(table)), table["end_row"] - table["first_row"])
-            kept = (rows["rank"] == 0) & (rows["share"][:, 0] > 0)
-            self._rows[key] = profile, _Rows(lines[kept], rows["engine"][kept], traits[kept], usual[kept])
-        return self._rows[key]
+            table, hyps = counted.segments, counted.hyps
+            rank_hypotheses(table, hyps, counted.ngrams)
+            traits, usual = hyp_traits(table, hyps)
+            lines = np.repeat(np.arange(len(table)), table["end_hyp"] - table["first_hyp"])
+            kept = (hyps["rank"] == 0) & (hyps["share"][:, 0] > 0)
+            self._hyps[key] = profile, _Hypotheses(lines[kept], hyps["engine"][kept], traits[kept], usual[kept])
+        return self._hyps[key]
 
-    def _model_features(self, model: Model, profile: Profile, rows: _Rows) -> Array:
+    def _model_features(self, model: Model, profile: Profile, hyps: _Hypotheses) -> Array:
         """Only lines that have a score are worth a model's time."""
         assert self._scorer
         ratings = self._ratings
-        texts = [ratings.texts[line][engine] for line, engine in zip(rows.lines, rows.engines, strict=True)]
+        texts = [ratings.texts[line][engine] for line, engine in zip(hyps.lines, hyps.engines, strict=True)]
         if isinstance(model, LanguageModel):
-            return self._scorer.score(model.fingerprint, lm_sentences(texts)) / rows.usual[:, None]
-        contests, asked, features = [], [], np.zeros((len(texts), len(model.features)))
-        for own in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(rows.lines)) + 1):
-            if len(own) > 1 and not np.isnan(ratings.scores[line := rows.lines[own[0]]]).all():
-                heard = [ratings.engines[engine] for engine in rows.engines[own]]
-                if contest := contest_of(profile, ratings.segments[line], heard, [texts[row] for row in own]):
-                    contests.append(contest)
+            return self._scorer.score(model.fingerprint, lm_sentences(texts)) / hyps.usual[:, None]
+        requests, asked, features = [], [], np.zeros((len(texts), len(model.features)))
+        for own in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(hyps.lines)) + 1):
+            if len(own) > 1 and not np.isnan(ratings.scores[line := hyps.lines[own[0]]]).all():
+                heard = [ratings.engines[engine] for engine in hyps.engines[own]]
+                if request := rerank_request(profile, ratings.segments[line], heard, [texts[hyp] for hyp in own]):
+                    requests.append(request)
                     asked += own.tolist()
-        if contests:
-            features[asked] = self._scorer.rate(model.fingerprint, contests)
+        if requests:
+            features[asked] = self._scorer.rate(model.fingerprint, requests)
         return features
 
-    def _prior_from_hints(self, features: Array, rows: _Rows, training: Array, prior: Array, pull: Array) -> Array:
+    def _prior_from_hints(
+        self, features: Array, hyps: _Hypotheses, training: Array, prior: Array, pull: Array
+    ) -> Array:
         """What all lines say of the metric, times what the rated ones say of the metric's worth."""
         assert self._hints is not None
-        hints, scores = self._hints[rows.lines, rows.engines], self._ratings.scores[rows.lines, rows.engines]
-        usable = ~np.isnan(hints) & training[rows.lines]
-        lines, rated = rows.lines[usable], ~np.isnan(scores[usable])
+        hints, scores = self._hints[hyps.lines, hyps.engines], self._ratings.scores[hyps.lines, hyps.engines]
+        usable = ~np.isnan(hints) & training[hyps.lines]
+        lines, rated = hyps.lines[usable], ~np.isnan(scores[usable])
         hints = centred(hints[usable, None], lines)
         hints /= spreads(hints)
         (worth,) = ridge(*comparable(hints[rated], scores[usable][rated], lines[rated]), *np.array([_HINT_PRIOR]).T)
@@ -127,7 +129,7 @@ class SelectionFitter:
 def engine_merits(scores: Array) -> Array:
     """From [segments, engines], each engine's mean in the scores' spread, drawn towards 0 where it has few.
 
-    All are 0 unless they differ by more than chance, since the least difference in say settles a tie in the vote.
+    All are 0 unless they differ by more than chance, since the least difference in weight settles a tie in the vote.
     """
     lines, engines = np.nonzero(~np.isnan(scores))
     count = scores.shape[1]
@@ -139,13 +141,13 @@ def engine_merits(scores: Array) -> Array:
 
 def votes_by_merit(names: Sequence[str], merits: Array) -> dict[str, Engine]:
     """None is silenced, since the vote on meaning needs them all."""
-    say = np.maximum(np.exp((merits - merits.max()) / _TEMPERATURE), _LEAST_SAY)
-    while len(say) > 2 and say.max() > _MOST_SAY * say.sum():
-        say **= 0.95
-    say = (say / say.mean()).round(4).tolist()
+    trust = np.maximum(np.exp((merits - merits.max()) / _TEMPERATURE), _LEAST_WEIGHT)
+    while len(trust) > 2 and trust.max() > _MOST_WEIGHT * trust.sum():
+        trust **= 0.95
+    trust = (trust / trust.mean()).round(4).tolist()
     return {
         name: Engine(agreement=(own, own, own, own), votes=round(own * Engine().votes, 4))
-        for name, own in zip(names, say, strict=True)
+        for name, own in zip(names, trust, strict=True)
     }
 
 

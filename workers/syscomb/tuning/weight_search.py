@@ -63,7 +63,7 @@ class WeightSearch:
         self._to_weights[named:-1, named:] = np.column_stack([shares, np.diag(shares > 0)])
         self._seen: set[tuple[int, str]] = set()
         # A segment with no candidates still counts, as an empty translation.
-        blank = np.flatnonzero(self._aligned.segments["authors"] == 0)
+        blank = np.flatnonzero(self._aligned.segments["eligible"] == 0)
         width = self._to_weights.shape[1] + 2 * len(profile.language_models)
         statistics = both_statistics(references, numbers[blank], [""] * len(blank))
         self._pool = [(blank, np.zeros((len(blank), width)), statistics)]

@@ -12,7 +12,7 @@ _FEET_AND_INCHES = re.compile(r"\d['’]\d\d?")
 _TOLERANCE = 0.06  # as a share, for rounding
 _DEGREES = 2  # the same in degrees Fahrenheit
 
-# Units that the survey has no room for, each with how many of the usual other units one of it makes.
+# Units that the text stats have no room for, each with how many of the usual other units one of it makes.
 _FACTORS = {
     r"p|pence|penny|c|ct|¢|cent\w*|cént\w*|цент\w*|коп\w*|gr|grosz\w*|öre|øre|rappen|paise": (0.01,),
     r"pints?|pt": (0.473, 0.568, 473, 568),

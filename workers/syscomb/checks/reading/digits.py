@@ -30,7 +30,7 @@ class Number:
 
     text: str
     span: tuple[int, int]
-    key: tuple[int, int]  # the survey's likeliest reading
+    key: tuple[int, int]  # the likeliest reading, as in the text stats
     values: set[Value]
     bare: list[float]  # without its scale words
     parts: list[float]  # if it may be a date, a time or a list

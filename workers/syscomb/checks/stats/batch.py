@@ -1,11 +1,11 @@
-"""Surveys a batch's texts, and each source once."""
+"""Collects the stats of a batch's texts, and of each source once."""
 
 import numpy as np
 
 from syscomb.checks.stats import signs as sign
 from syscomb.checks.stats.amounts import PRECISE, Amount, Characters, count_unmatched
 from syscomb.checks.stats.record import BatchStats, TextStats
-from syscomb.checks.stats.text import Lookups, survey_text
+from syscomb.checks.stats.text import Lookups, collect_text_stats
 from syscomb.checks.stats.units import Affixes, affixes
 from syscomb.checks.stats.words import date_words, vocabulary
 from syscomb.jit import Array, in_place_kernel
@@ -19,25 +19,25 @@ from syscomb.text.scanner import (
 _SPARSITY = 4  # of the set of a source's words; most look-ups miss, and then find an empty cell at once
 
 
-def survey_texts(
+def collect_stats(
     scanned: Scanned, texts: Array, source_of: Array, tags: tuple[str | None, str | None], target: int
 ) -> BatchStats:
-    """Survey the texts with these indexes, which share a pair of languages, and their sources."""
+    """For the texts with these indexes, which share a pair of languages, and their sources."""
     longest = int(np.diff(scanned.token_starts).max())
     characters = Characters(scanned.codes, sign.SIGNS_OF, FOLDED)
     source_keys = np.empty(table_size(_SPARSITY * longest), np.int64)
     lookups = Lookups(characters, vocabulary(), date_words(*tags), target, source_keys, np.empty(64, np.int64))
     while True:
-        surveyed = BatchStats(
+        batch_stats = BatchStats(
             zeroed_table(TextStats, len(scanned.token_starts)), empty_table(Amount, len(scanned.codes) // 2 + 1)
         )
-        if _survey_all(scanned, texts, source_of, lookups, affixes(tags[0]), affixes(tags[1]), surveyed):
-            return surveyed
+        if _collect_all(scanned, texts, source_of, lookups, affixes(tags[0]), affixes(tags[1]), batch_stats):
+            return batch_stats
         sign.learn_signs(np.append(scanned.codes, ord(" ")))
 
 
 @in_place_kernel
-def _survey_all(
+def _collect_all(
     scanned: Scanned,
     texts: Array,
     source_of: Array,
@@ -47,7 +47,7 @@ def _survey_all(
     into: BatchStats,
 ) -> bool:
     """False if the table of signs lacks a character."""
-    surveys, amounts = into
+    text_stats, amounts = into
     known = True
     last_source, count = -2, 0
     source_keys = lookups.source_keys[:0]
@@ -61,17 +61,17 @@ def _survey_all(
             for token in scanned.tokens[first:end]:
                 source_keys[find_cell(source_keys, token.key)] = token.key
         for index in (source, text):
-            survey = surveys[index]
-            if index >= 0 and not survey.signs:
-                survey.first_amount = survey.end_amount = count
-                known &= survey_text(
+            stats = text_stats[index]
+            if index >= 0 and not stats.signs:
+                stats.first_amount = stats.end_amount = count
+                known &= collect_text_stats(
                     scanned, index, lookups, source_keys, names if index == text else source_names, into
                 )
-                count = survey.end_amount
-        survey, original = surveys[text], surveys[source]
-        mine = amounts[survey.first_amount : survey.end_amount]
+                count = stats.end_amount
+        stats, original = text_stats[text], text_stats[source]
+        mine = amounts[stats.first_amount : stats.end_amount]
         its = amounts[original.first_amount : original.end_amount]
-        survey.lost_amounts, lost = count_unmatched(its, mine, 0)
-        survey.added_amounts, added = count_unmatched(mine, its, PRECISE)
-        survey.serious_amounts = lost + added
+        stats.lost_amounts, lost = count_unmatched(its, mine, 0)
+        stats.added_amounts, added = count_unmatched(mine, its, PRECISE)
+        stats.serious_amounts = lost + added
     return known

@@ -1,4 +1,4 @@
-"""What the survey notes of one text."""
+"""What is counted and noted of one text."""
 
 from typing import NamedTuple
 
@@ -60,5 +60,5 @@ class TextStats(Record):
 
 
 class BatchStats(NamedTuple):
-    surveys: Table[TextStats]  # [texts + 1] the last is empty, and stands for a missing source
+    text_stats: Table[TextStats]  # [texts + 1] the last is empty, and stands for a missing source
     amounts: Table[Amount]

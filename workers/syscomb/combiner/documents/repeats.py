@@ -11,9 +11,9 @@ def share_texts(members: Sequence[Candidates]) -> list[Candidates]:
     """Each has one path. A segment takes the others' text together with its engines, marks and faults."""
     alike = defaultdict(list)
     for number, each in enumerate(members):
-        assert each.membership
-        if each.membership.source:
-            alike[each.membership.source, each.membership.request].append(number)
+        assert each.document_context
+        if each.document_context.source:
+            alike[each.document_context.source, each.document_context.request].append(number)
     shared = list(members)
     for numbers in alike.values():
         winner = _winner([members[number] for number in numbers])
@@ -40,8 +40,8 @@ def _winner(alike: Sequence[Candidates]) -> Candidates:
 
 
 def _limit(candidates: Candidates) -> float:
-    assert candidates.membership
-    return float("inf") if candidates.membership.max_length is None else candidates.membership.max_length
+    assert candidates.document_context
+    return float("inf") if candidates.document_context.max_length is None else candidates.document_context.max_length
 
 
 def _fits(text_of: Candidates, limit_of: Candidates) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from syscomb.combiner.documents.offers import Offers
+from syscomb.combiner.documents.alternatives import Alternatives
 from syscomb.core.records import Candidate
 from syscomb.text.keywords import keywords, names
 from syscomb.text.languages import Language
@@ -33,26 +33,26 @@ class _RecurringTerm(NamedTuple):
     usage: Counter[str]  # by translation, the term's segments whose choice has it
 
 
-def settle_wording(offers: Sequence[Offers], source: Language | None, target: Language | None) -> None:
+def settle_wording(alternatives: Sequence[Alternatives], source: Language | None, target: Language | None) -> None:
     """Each segment in turn takes the path that agrees best with the others' choices, for what it costs."""
-    texts = [each.membership.source or "" for each in offers]
+    texts = [each.document_context.source or "" for each in alternatives]
     sources = [keywords(text, source) for text in texts]
-    words = [[keywords(path.text, target) for path in each.paths] for each in offers]
+    words = [[keywords(path.text, target) for path in each.paths] for each in alternatives]
     terms = dict(_recurring_terms(sources, words, {name for text in texts for name in names(text, source)}))
     here = [[terms[word] for word in own if word in terms] for own in sources]
-    chosen = [0] * len(offers)
+    chosen = [0] * len(alternatives)
 
     def best(at: int) -> tuple[float, int]:
-        return _best_path(offers[at].paths, words[at], chosen[at], here[at])
+        return _best_path(alternatives[at].paths, words[at], chosen[at], here[at])
 
     for _ in range(_ROUNDS):
         # Of two that disagree, the one that has less to lose should give way, so the clearest gains go first.
-        for _, at in sorted((-gain, at) for at in range(len(offers)) if (gain := best(at)[0]) > 0):
+        for _, at in sorted((-gain, at) for at in range(len(alternatives)) if (gain := best(at)[0]) > 0):
             before, chosen[at] = chosen[at], best(at)[1]
             for term in here[at]:
                 term.usage.subtract(term.translations & words[at][before].keys())
                 term.usage.update(term.translations & words[at][chosen[at]].keys())
-    for each, number in zip(offers, chosen, strict=True):
+    for each, number in zip(alternatives, chosen, strict=True):
         each.paths.insert(0, each.paths.pop(number))
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.combiner.network.tables import ORDERS, SELECT, rows_of, total_share
+from syscomb.combiner.network.tables import ORDERS, SELECT, hyps_of, total_share
 from syscomb.combiner.view import BatchView
 from syscomb.jit import Array, in_place_kernel, inner_kernel
 from syscomb.jit.bits import lowest_bit, mix, without_lowest
@@ -17,7 +17,7 @@ class _Odds(NamedTuple):
     """Odds multiply, so the innermost loop needs no exponential."""
 
     against_word: Array  # [tokens]
-    voters: Array  # [ORDERS, _CACHED] a cache of sets of rows
+    voters: Array  # [ORDERS, _CACHED] a cache of sets of hypotheses
     against_voters: Array  # [ORDERS, _CACHED]
 
 
@@ -36,8 +36,8 @@ def _log_odds(curve: Array, order: int, vote: float) -> float:
 def expect_matches(batch: BatchView, bias: Array, curve: Array, counted: int) -> Array:
     """Per token and order, the probability for the n-gram that ends there.
 
-    A row votes for it if it has it in the same slots, or has it at least as often as this token's row does.
-    Past the `counted` orders, a row is taken to have an n-gram if it has all its parts, unless its slots say otherwise.
+    A hypothesis votes for it if it has it in the same slots, or has it at least as often as this token's own does.
+    Past the `counted` orders, having all of an n-gram's parts counts as having it, unless the slots say otherwise.
     bias: [tokens]; curve: [ORDERS, CURVE_TERMS].
     """
     expected = np.zeros((len(bias), ORDERS), np.float32)
@@ -53,7 +53,7 @@ def _expect(batch: BatchView, bias: Array, curve: Array, counted: int, odds: _Od
     arcs, _, arc_of, link = batch.network
     against, tallied, odds_against = odds
     for segment in batch.segments:
-        rows = rows_of(segment, batch.rows)
+        hyps = hyps_of(segment, batch.hyps)
         for order in range(ORDERS):
             for cell in range(_CACHED):
                 tallied[order, cell] = 0
@@ -61,22 +61,22 @@ def _expect(batch: BatchView, bias: Array, curve: Array, counted: int, odds: _Od
         by_slot = segment.mode != SELECT and segment.aligned == segment.voters
         aligned = segment.aligned
         while aligned:
-            row = rows[lowest_bit(aligned)]
+            hyp = hyps[lowest_bit(aligned)]
             aligned = without_lowest(aligned)
-            for token in range(row.first, row.end):
+            for token in range(hyp.first, hyp.end):
                 against[token] = np.exp(-bias[token]) if bias[token] else 1
-                local, words_against, voters = arcs[arc_of[token]].rows, np.float32(1), 0
-                for order in range(min(ORDERS, token - row.first + 1)):
+                local, words_against, voters = arcs[arc_of[token]].hyps, np.float32(1), 0
+                for order in range(min(ORDERS, token - hyp.first + 1)):
                     words_against *= against[token - order]
                     if order < counted:
                         entry = last_entry_at[token, order] if by_slot else entry_at[token, order]
-                        voters = entries[entry].rows | (local if by_slot else 0)
+                        voters = entries[entry].hyps | (local if by_slot else 0)
                     else:
-                        voters &= entries[entry_at[token - order + counted - 1, counted - 1]].rows
+                        voters &= entries[entry_at[token - order + counted - 1, counted - 1]].hyps
                         voters &= local | ~segment.aligned
                     local &= link[token - order]
                     cell = mix(voters, 0) & (_CACHED - 1)
                     if tallied[order, cell] != voters:
                         tallied[order, cell] = voters
-                        odds_against[order, cell] = np.exp(-_log_odds(curve, order, total_share(rows, voters, order)))
+                        odds_against[order, cell] = np.exp(-_log_odds(curve, order, total_share(hyps, voters, order)))
                     expected[token, order] = np.float32(1) / (np.float32(1) + odds_against[order, cell] * words_against)

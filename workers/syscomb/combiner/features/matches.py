@@ -13,8 +13,8 @@ def expected_word(step: Step) -> float:
 def expected_ngram(size: int) -> Feature:
     @inner_kernel
     def value(step: Step) -> float:
-        rows = step.matching[size - 2]
-        return step.expected[member(step.members, step.arc, rows), size - 1] if rows else 0.0
+        hyps = step.matching[size - 2]
+        return step.expected[member(step.members, step.arc, hyps), size - 1] if hyps else 0.0
 
     return value
 

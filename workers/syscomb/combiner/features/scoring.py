@@ -1,11 +1,11 @@
-"""Scores arcs, steps and rows. This is all that the search knows of the features."""
+"""Scores arcs, steps and hypotheses. This is all that the search knows of the features."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from syscomb.combiner.features import ARC_FEATURES, CONTEXT_FEATURES, NAMES, VOTES
 from syscomb.combiner.features.step import Feature, Step
-from syscomb.combiner.network.tables import ALL_ROWS, SELECT, Row
+from syscomb.combiner.network.tables import ALL_HYPS, SELECT, HypothesisState
 from syscomb.combiner.view import SegmentView
 from syscomb.jit import Array, inlined, inner_kernel
 from syscomb.jit.bits import lowest_bit, without_lowest
@@ -40,16 +40,16 @@ def score_arcs(view: SegmentView, scoring: Scoring) -> None:
 
     An arc's votes count against those for its slot's null arc, so that a path need not visit the slots that it skips.
     """
-    segment, rows, tokens, _, network = view
+    segment, hyps, tokens, _, network = view
     for index in range(segment.first_arc, segment.end_arc):
         arc = network.arcs[index]
-        step = Step(arc, (ALL_ROWS, ALL_ROWS, ALL_ROWS), network.members, tokens, scoring.expected)
+        step = Step(arc, (ALL_HYPS, ALL_HYPS, ALL_HYPS), network.members, tokens, scoring.expected)
         score = _add_arc_features((step, scoring.weights), 0.0)
-        voting = (arc.rows | arc.null_rows) if segment.mode != SELECT else 0
+        voting = (arc.hyps | arc.null_hyps) if segment.mode != SELECT else 0
         while voting:
-            row = rows[lowest_bit(voting)]
-            votes = row.vote_scale if arc.rows & voting & -voting else -row.vote_scale
-            score += scoring.weights[VOTES + row.engine] * votes
+            hyp = hyps[lowest_bit(voting)]
+            votes = hyp.vote_scale if arc.hyps & voting & -voting else -hyp.vote_scale
+            score += scoring.weights[VOTES + hyp.engine] * votes
             voting = without_lowest(voting)
         scoring.arc_scores[index] = score
 
@@ -61,10 +61,10 @@ def score_context(step: Step, weights: Array) -> float:
 
 
 @inner_kernel
-def score_row(view: SegmentView, row: Row, scoring: Scoring) -> float:
+def score_hyp(view: SegmentView, hyp: HypothesisState, scoring: Scoring) -> float:
     arcs, members, arc_of, links = view.network
-    score, two, three = 0.0, ALL_ROWS, ALL_ROWS
-    for token in range(row.first, row.end):
+    score, two, three = 0.0, ALL_HYPS, ALL_HYPS
+    for token in range(hyp.first, hyp.end):
         link, arc = links[token], arc_of[token]
         step = Step(arcs[arc], (link, two & link, three & link), members, view.tokens, scoring.expected)
         score += scoring.arc_scores[arc] + score_context(step, scoring.weights)

@@ -10,7 +10,7 @@ from syscomb.text.scanner import Tokens
 
 class Step(NamedTuple):
     arc: Arc
-    matching: tuple[int, int, int]  # the rows that wrote the path's last 2, 3 and 4 tokens, this one included
+    matching: tuple[int, int, int]  # the hypotheses that wrote the path's last 2, 3 and 4 tokens, this one included
     members: Array  # the network's
     tokens: Tokens
     expected: Array  # [tokens, ORDERS] the probability that a reference has the n-gram that ends there

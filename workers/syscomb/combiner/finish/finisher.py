@@ -24,7 +24,7 @@ class Finisher:
 
     def finish(self, decoded: Sequence[Candidates], offset: float = 0.0, *, lm_optional: bool = False) -> list[Result]:
         """Documents are kept consistent within `decoded`."""
-        if any(candidates.membership for candidates in decoded):
+        if any(candidates.document_context for candidates in decoded):
             from syscomb.combiner.documents import settle_documents
 
             decoded = settle_documents(decoded, offset)

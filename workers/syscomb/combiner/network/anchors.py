@@ -5,21 +5,21 @@ This is what keeps the cost linear in the length of the text.
 
 from syscomb.combiner.network.ngrams import Ngrams
 from syscomb.combiner.network.slots import Slots
-from syscomb.combiner.network.tables import Row
+from syscomb.combiner.network.tables import HypothesisState
 from syscomb.jit import Array, inner_kernel
 
 
 @inner_kernel
-def propose_anchors(row: Row, ngrams: Ngrams, seen: Array, slots: Slots, targets: Array) -> None:
-    """Give each token the position at which an earlier row has the same bigram, if any has.
+def propose_anchors(hyp: HypothesisState, ngrams: Ngrams, seen: Array, slots: Slots, targets: Array) -> None:
+    """Give each token the position at which an earlier hypothesis has the same bigram, if any has.
 
-    A repeated bigram counts only if both rows have it equally often.
+    A repeated bigram counts only if both hypotheses have it equally often.
     seen: [entries] a token already in the network at which the entry's bigram ends, or -1.
     """
-    for token in range(row.first + 1, row.end):
+    for token in range(hyp.first + 1, hyp.end):
         twin = seen[ngrams.entry_at[token, 1]]
         if twin >= 0 and ngrams.last_entry_at[twin, 1] == ngrams.last_entry_at[token, 1]:
-            index = token - row.first
+            index = token - hyp.first
             targets[index] = slots.position_of[slots.slot_of[twin]]
             if targets[index - 1] < 0:
                 targets[index - 1] = slots.position_of[slots.slot_of[twin - 1]]

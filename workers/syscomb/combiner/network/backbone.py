@@ -1,12 +1,12 @@
-"""Ranks a segment's rows by Bayes risk."""
+"""Ranks a segment's hypotheses by Bayes risk."""
 
 import numpy as np
 
 from syscomb.combiner.network.ngrams import Ngrams
 from syscomb.combiner.network.tables import (
-    Rows,
+    Hypotheses,
     Segments,
-    rows_of,
+    hyps_of,
     total_share,
 )
 from syscomb.jit import Array, in_place_kernel
@@ -14,23 +14,23 @@ from syscomb.jit import Array, in_place_kernel
 _MBR_ORDERS = 2
 
 
-def rank_rows(segments: Segments, rows: Rows, ngrams: Ngrams) -> None:
-    """A row's standing is its expected n-gram F-score against the voters. The backbone has the highest."""
-    _rank(segments, rows, ngrams, np.full(len(ngrams.entries), -1.0, np.float32))
+def rank_hypotheses(segments: Segments, hyps: Hypotheses, ngrams: Ngrams) -> None:
+    """A hypothesis's MBR utility is its expected n-gram F-score against the voters. The backbone has the highest."""
+    _rank(segments, hyps, ngrams, np.full(len(ngrams.entries), -1.0, np.float32))
 
 
 @in_place_kernel
-def _rank(segments: Segments, batch_rows: Rows, ngrams: Ngrams, votes: Array) -> None:
+def _rank(segments: Segments, batch_hyps: Hypotheses, ngrams: Ngrams, votes: Array) -> None:
     for segment in segments:
-        rows, mean_length = rows_of(segment, batch_rows), 0.0
-        for row in rows:
-            mean_length += row.share[0] * (row.end - row.first)
-        for row in rows:
+        hyps, mean_length = hyps_of(segment, batch_hyps), 0.0
+        for hyp in hyps:
+            mean_length += hyp.share[0] * (hyp.end - hyp.first)
+        for hyp in hyps:
             matches = 0.0
-            for token in range(row.first, row.end):
+            for token in range(hyp.first, hyp.end):
                 for order in range(_MBR_ORDERS):
                     entry = ngrams.entry_at[token, order]
                     if votes[entry] < 0:
-                        votes[entry] = total_share(rows, ngrams.entries[entry].rows, order)
+                        votes[entry] = total_share(hyps, ngrams.entries[entry].hyps, order)
                     matches += votes[entry]
-            row.standing = 2 * matches / (_MBR_ORDERS * (row.end - row.first + mean_length) - 2)
+            hyp.utility = 2 * matches / (_MBR_ORDERS * (hyp.end - hyp.first + mean_length) - 2)

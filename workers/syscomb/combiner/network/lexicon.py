@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from syscomb.combiner.network.emissions import Similarities, pair_key
-from syscomb.combiner.network.tables import Rows, Segments
+from syscomb.combiner.network.tables import Hypotheses, Segments
 from syscomb.combiner.words.pooling import scan_pooled
 from syscomb.core.errors import SyscombError
 from syscomb.core.files import read_lines
@@ -32,13 +32,15 @@ class Lexicon:
         for index, source in enumerate(lm_sentences([source for source, _, _, _ in entries])):
             self._entries_of[source].append(index)
 
-    def similarities(self, segments: Sequence[Segment], scanned: Scanned, table: Segments, rows: Rows) -> Similarities:
+    def similarities(
+        self, segments: Sequence[Segment], scanned: Scanned, table: Segments, hyps: Hypotheses
+    ) -> Similarities:
         """For words a and b of one segment, the sum over its source words f of p(f | a) p(b | f)."""
         groups: list[tuple[int, int, int]] = []  # segment, and the range in `links` of one source word's entries
         links: list[int] = []
         for number, sentence in enumerate(lm_sentences([segment.source or "" for segment in segments])):
-            hypotheses = rows[table[number]["first_row"] : table[number]["end_row"]]
-            written = {key for row in hypotheses for key in scanned.tokens["key"][row["first"] : row["end"]].tolist()}
+            hypotheses = hyps[table[number]["first_hyp"] : table[number]["end_hyp"]]
+            written = {key for hyp in hypotheses for key in scanned.tokens["key"][hyp["first"] : hyp["end"]].tolist()}
             tokens = sentence.split()
             runs = (tokens[at : at + size] for at in range(len(tokens)) for size in range(1, _LONGEST_WORD + 1))
             for word in dict.fromkeys(map(" ".join, runs)):

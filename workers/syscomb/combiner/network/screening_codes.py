@@ -1,6 +1,6 @@
 """Why a hypothesis does not vote. Results give these names in `set_aside`; for a failed check, the check's."""
 
-VERDICTS = (
+SCREENING_REASONS = (
     "heard", "blank", "nothing_to_translate", "no_weight", "failed_check", "loop", "source_copy", "too_long",
     "too_short", "unlike_others", "chatter",
 )  # fmt: skip

@@ -1,10 +1,10 @@
-"""The slots of a network that is still growing, as a list into which a row's unaligned words are inserted."""
+"""The slots of a network that is still growing, as a list into which a hypothesis's unaligned words are inserted."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from syscomb.combiner.network.tables import Row, Rows
+from syscomb.combiner.network.tables import Hypotheses, HypothesisState
 from syscomb.jit import Array, inner_kernel
 from syscomb.jit.tables import Bool, Float32, Int32, Record, Table, empty_table
 from syscomb.text.scanner import Tokens
@@ -14,7 +14,7 @@ class SlotNode(Record):
     next: Int32  # the slot to its right, or -1
     word: Int32  # its first token, or -1
     mass: Float32  # the voting weight that has a word here
-    open: Bool  # whether later rows may align to it
+    open: Bool  # whether later hypotheses may align to it
 
 
 class Slots(NamedTuple):
@@ -47,13 +47,13 @@ def list_open_slots(slots: Slots, mass: float) -> int:
 
 
 @inner_kernel
-def add_row(slots: Slots, slot_count: int, row: Row, tokens: Tokens, targets: Array, joins: bool) -> int:
+def add_hyp(slots: Slots, slot_count: int, hyp: HypothesisState, tokens: Tokens, targets: Array, joins: bool) -> int:
     """Put each token in its target, or in a new slot, and return the number of slots."""
     table, slot = slots.table, 0
-    for token in range(row.first, row.end):
+    for token in range(hyp.first, hyp.end):
         following = table[slot].next
-        if targets[token - row.first] >= 0:
-            slot = slots.order[targets[token - row.first]]
+        if targets[token - hyp.first] >= 0:
+            slot = slots.order[targets[token - hyp.first]]
         elif following >= 0 and not table[following].open:
             slot = following  # pairwise insertions at one place share their slots
         else:
@@ -64,7 +64,7 @@ def add_row(slots: Slots, slot_count: int, row: Row, tokens: Tokens, targets: Ar
             slot_count += 1
         slots.slot_of[token] = slot
         if joins:
-            table[slot].mass += row.share[0]
+            table[slot].mass += hyp.share[0]
             word = table[slot].word
             while word >= 0 and tokens[word].key != tokens[token].key:
                 word = slots.next_word[word]
@@ -75,12 +75,12 @@ def add_row(slots: Slots, slot_count: int, row: Row, tokens: Tokens, targets: Ar
 
 
 @inner_kernel
-def number_slots(slots: Slots, rows: Rows, aligned: int) -> None:
+def number_slots(slots: Slots, hyps: Hypotheses, aligned: int) -> None:
     """Make `slot_of` count the slots from left to right."""
     slot, position = slots.table[0].next, 0
     while slot >= 0:
         slots.position_of[slot] = position
         slot, position = slots.table[slot].next, position + 1
-    for index in range(len(rows)):
-        for token in range(rows[index].first, rows[index].end if aligned >> index & 1 else 0):
+    for index in range(len(hyps)):
+        for token in range(hyps[index].first, hyps[index].end if aligned >> index & 1 else 0):
             slots.slot_of[token] = slots.position_of[slots.slot_of[token]]

@@ -1,6 +1,6 @@
 """The tables that describe a batch of segments to the kernels.
 
-A row is one hypothesis. A segment has at most 64 rows, so a set of them is one int64.
+A hypothesis, or `hyp`, is one engine's text. A segment has at most 64 hypotheses, so a set of them is one int64.
 """
 
 from typing import Annotated
@@ -10,8 +10,8 @@ from syscomb.jit.bits import lowest_bit, without_lowest
 from syscomb.jit.tables import Bool, Flags, Float32, Float64, Int16, Int32, Int64, Record, Table
 
 ORDERS = 4  # n-grams of one to four tokens
-MAX_ROWS = 64
-ALL_ROWS = -1
+MAX_HYPS = 64
+ALL_HYPS = -1
 UNCOUNTED = -1
 
 SELECT, SENTENCE, WORD_MODE, AUTOMATIC = range(4)
@@ -20,7 +20,7 @@ SELECT, SENTENCE, WORD_MODE, AUTOMATIC = range(4)
 TOO_LARGE, BROKEN_MARKUP, NO_OUTPUT = 1, 2, 4
 
 
-class Row(Record):
+class HypothesisState(Record):
     text: Int32  # index in the batch's texts
     engine: Int32  # index in the profile's engines
     bit: Int32  # index in the segment's engines
@@ -28,11 +28,11 @@ class Row(Record):
     suits: Int16  # how many of the request's constraints it meets
     certain: Int16  # the checks that it fails for sure, and those that it is likely to
     likely: Int16
-    blemishes: Int16  # small faults, for which it is passed over as an author
+    cosmetic: Int16  # small faults, which make it ineligible beside a sounder one
     score: Float64  # that came with it, or NaN
     # The rest is set by the kernels.
     prior: Float64  # multiplies its engine's weight: its part of an n-best list, and its score's effect
-    verdict: Int16  # see `verdicts`
+    screening: Int16  # see `screenings`
     shortfall: Int64  # in the vote on meaning, or UNCOUNTED
     first: Int32  # its tokens, END included
     end: Int32
@@ -40,14 +40,14 @@ class Row(Record):
     negations: Int32
     flags: Flags  # of all its tokens together
     vote_scale: Float32  # multiplies its engine's slot votes
-    standing: Float32  # expected similarity to the other rows, 0 to 1
+    utility: Float32  # expected similarity to the other hypotheses, 0 to 1
     merit: Float64  # its score in selection, or NaN if its features give that
     share: Annotated[Array, "f4", ORDERS]  # of the voting weight, per n-gram order; sums to 1 over the voters
 
 
 class SegmentState(Record):
-    first_row: Int32
-    end_row: Int32
+    first_hyp: Int32
+    end_hyp: Int32
     source: Int32  # index in the batch's texts, or -1
     mode: Int16
     degraded: Int16
@@ -57,8 +57,8 @@ class SegmentState(Record):
     free: Bool  # words mix and change places without splice points or guard, as in the 2008 system
     first_source_token: Int32
     end_source_token: Int32
-    voters: Int64  # the rows that are not broken
-    authors: Int64  # the voters whose words may be written
+    voters: Int64  # the hypotheses that are not broken
+    eligible: Int64  # the voters whose words may be written
     aligned: Int64  # the voters that are in the network
     first_entry: Int32
     end_entry: Int32
@@ -66,30 +66,30 @@ class SegmentState(Record):
     end_arc: Int32
 
 
-Rows = Table[Row]
+Hypotheses = Table[HypothesisState]
 Segments = Table[SegmentState]
 
 
 @inlined
-def rows_of(segment: SegmentState, batch_rows: Rows) -> Rows:
-    return batch_rows[segment.first_row : segment.end_row]
+def hyps_of(segment: SegmentState, batch_hyps: Hypotheses) -> Hypotheses:
+    return batch_hyps[segment.first_hyp : segment.end_hyp]
 
 
 @inner_kernel
-def total_share(rows: Rows, members: int, order: int) -> float:
+def total_share(hyps: Hypotheses, members: int, order: int) -> float:
     total = 0.0
     while members:
-        total += rows[lowest_bit(members)].share[order]
+        total += hyps[lowest_bit(members)].share[order]
         members = without_lowest(members)
     return total
 
 
 @inner_kernel
-def best_row(rows: Rows, members: int) -> int:
-    """The member with the highest standing."""
+def best_hyp(hyps: Hypotheses, members: int) -> int:
+    """The member with the highest MBR utility."""
     best = lowest_bit(members)
     while members:
-        if rows[lowest_bit(members)].standing > rows[best].standing:
+        if hyps[lowest_bit(members)].utility > hyps[best].utility:
             best = lowest_bit(members)
         members = without_lowest(members)
     return best

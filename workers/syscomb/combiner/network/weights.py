@@ -1,8 +1,8 @@
-"""Shares the voting weight among a segment's rows."""
+"""Shares the voting weight among a segment's hypotheses."""
 
 import numpy as np
 
-from syscomb.combiner.network.tables import AUTOMATIC, ORDERS, SELECT, WORD_MODE, Rows, Segments, rows_of
+from syscomb.combiner.network.tables import AUTOMATIC, ORDERS, SELECT, WORD_MODE, Hypotheses, Segments, hyps_of
 from syscomb.jit import Array, in_place_kernel, inner_kernel
 from syscomb.jit.bits import count_bits
 
@@ -12,29 +12,29 @@ _SELECT_UP_TO = 2  # engines: two cannot outvote each other
 
 
 @in_place_kernel
-def set_priors(segments: Segments, batch_rows: Rows, decay: float, within: float, across: float) -> None:
+def set_priors(segments: Segments, batch_hyps: Hypotheses, decay: float, within: float, across: float) -> None:
     """An n-best list shares its engine's weight by rank and score, and a better score earns the engine more."""
     for segment in segments:
-        rows = rows_of(segment, batch_rows)
+        hyps = hyps_of(segment, batch_hyps)
         mean = scored = 0.0
         plain = True
-        for row in rows:
-            row.prior = 1.0
-            plain &= row.rank == 0 and np.isnan(row.score)
-            if row.rank == 0 and not np.isnan(row.score):
+        for hyp in hyps:
+            hyp.prior = 1.0
+            plain &= hyp.rank == 0 and np.isnan(hyp.score)
+            if hyp.rank == 0 and not np.isnan(hyp.score):
                 scored += 1
-                mean += (row.score - mean) / scored
-        for top in rows:
+                mean += (hyp.score - mean) / scored
+        for top in hyps:
             if plain or top.rank:
                 continue
             total = 0.0
-            for row in rows:
-                if row.bit == top.bit:
-                    row.prior = (1.0 + row.rank) ** -decay * _effect(within * (row.score - top.score))
-                    total += row.prior
-            for row in rows:
-                if row.bit == top.bit:
-                    row.prior *= _effect(across * (top.score - mean)) / total
+            for hyp in hyps:
+                if hyp.bit == top.bit:
+                    hyp.prior = (1.0 + hyp.rank) ** -decay * _effect(within * (hyp.score - top.score))
+                    total += hyp.prior
+            for hyp in hyps:
+                if hyp.bit == top.bit:
+                    hyp.prior *= _effect(across * (top.score - mean)) / total
 
 
 @inner_kernel
@@ -43,20 +43,20 @@ def _effect(log_effect: float) -> float:
 
 
 @in_place_kernel
-def share_weight(segments: Segments, batch_rows: Rows, weights: Array) -> None:
+def share_weight(segments: Segments, batch_hyps: Hypotheses, weights: Array) -> None:
     """Absent and broken engines' weight goes to the rest. With few engines left, the automatic mode selects."""
     for segment in segments:
-        rows, engines = rows_of(segment, batch_rows), 0
+        hyps, engines = hyps_of(segment, batch_hyps), 0
         for order in range(ORDERS):
             total = 0.0
-            for index in range(len(rows)):
-                row, votes = rows[index], segment.voters >> index & 1
-                row.share[order] = votes * row.prior * max(weights[row.engine, order], LEAST_WEIGHT)
-                total += row.share[order]
-                engines |= votes << row.bit
-            for index in range(len(rows)):
-                rows[index].share[order] /= total
+            for index in range(len(hyps)):
+                hyp, votes = hyps[index], segment.voters >> index & 1
+                hyp.share[order] = votes * hyp.prior * max(weights[hyp.engine, order], LEAST_WEIGHT)
+                total += hyp.share[order]
+                engines |= votes << hyp.bit
+            for index in range(len(hyps)):
+                hyps[index].share[order] /= total
                 if order == 0:
-                    rows[index].vote_scale = (segment.voters >> index & 1) * rows[index].prior / total
+                    hyps[index].vote_scale = (segment.voters >> index & 1) * hyps[index].prior / total
         if segment.mode == AUTOMATIC:
             segment.mode = SELECT if count_bits(engines) <= _SELECT_UP_TO else WORD_MODE

@@ -26,19 +26,19 @@ class PackedToken(Record):
 @inner_kernel
 def annotate(view: SegmentView, steps: Array, expected: Array, packed: Table[PackedToken]) -> float:
     """Return the path's mean confidence."""
-    segment, rows, tokens, ngrams, network = view
-    heard, total = engines_heard(segment, rows), 0.0
+    segment, hyps, tokens, ngrams, network = view
+    heard, total = engines_heard(segment, hyps), 0.0
     for index in range(len(packed)):
         record, token = packed[index], steps[index]
         before = expected[token, 1] if index else expected[token, 0]
         record.confidence = (1 - 2 * _CONTEXT_SHARE) * expected[token, 0]
         record.confidence += _CONTEXT_SHARE * (before + expected[steps[index + 1], 1])
         total += record.confidence
-        writers = network.arcs[network.arc_of[token]].rows
+        writers = network.arcs[network.arc_of[token]].hyps
         if segment.mode == SELECT or segment.aligned != segment.voters:
-            writers |= ngrams.entries[ngrams.entry_at[token, 0]].rows & segment.voters
+            writers |= ngrams.entries[ngrams.entry_at[token, 0]].hyps & segment.voters
         while writers:
-            record.engines |= 1 << place_among(heard, rows[lowest_bit(writers)].bit)
+            record.engines |= 1 << place_among(heard, hyps[lowest_bit(writers)].bit)
             writers = without_lowest(writers)
         record.flags = PROTECTED_TOKEN * (tokens[token].flags & PROTECTED != 0)
         if index and tokens[token].key == tokens[steps[index - 1]].key and _is_doubled(view, steps, index):
@@ -49,7 +49,7 @@ def annotate(view: SegmentView, steps: Array, expected: Array, packed: Table[Pac
 @inner_kernel
 def _is_doubled(view: SegmentView, steps: Array, index: int) -> bool:
     """Whether a word that repeats the one before it should go."""
-    segment, rows, tokens, ngrams, _ = view
+    segment, hyps, tokens, ngrams, _ = view
     token, before = tokens[steps[index]], tokens[steps[index - 1]]
     if (
         (token.form != before.form and not before.flags & INITIAL)  # another word, as in "beim Essen essen"
@@ -60,13 +60,13 @@ def _is_doubled(view: SegmentView, steps: Array, index: int) -> bool:
     ):
         return False
     repeating = 0
-    for row in range(len(rows)):
-        for other in range(rows[row].first + 1, rows[row].end):
-            repeating |= as_int(tokens[other].key == token.key == tokens[other - 1].key) << row
+    for hyp in range(len(hyps)):
+        for other in range(hyps[hyp].first + 1, hyps[hyp].end):
+            repeating |= as_int(tokens[other].key == token.key == tokens[other - 1].key) << hyp
     # Some voter must have the word less often than the path does.
     entry, count = word_of(ngrams, steps[index]), 0
     for other in steps:
         count += tokens[other].key == token.key
     for _ in range(count - 1):
         entry = ngrams.entries[entry].next
-    return total_share(rows, as_int(repeating), 0) <= 0.5 and segment.voters & ~ngrams.entries[entry].rows != 0
+    return total_share(hyps, as_int(repeating), 0) <= 0.5 and segment.voters & ~ngrams.entries[entry].hyps != 0

@@ -15,21 +15,21 @@ class CaseVoter:
         self._aligned = aligned
         # By arc, and by whether a sentence starts there: a capital in that place says little about another.
         self._votes: dict[tuple[int, bool], dict[str, float]] = {}
-        for index in range(segment["first_row"], segment["end_row"]):
-            row = aligned.rows[index]
-            tokens = scanned.tokens[row["first"] : row["end"] - 1]
+        for index in range(segment["first_hyp"], segment["end_hyp"]):
+            hyp = aligned.hyps[index]
+            tokens = scanned.tokens[hyp["first"] : hyp["end"] - 1]
             if not (tokens["flags"] & CAPITAL).any():
                 continue
-            text, base, say = (
-                aligned.batch.texts[row["text"]],
-                int(scanned.text_starts[row["text"]]),
-                float(aligned.speller.say[index]),
+            text, base, weight = (
+                aligned.batch.texts[hyp["text"]],
+                int(scanned.text_starts[hyp["text"]]),
+                float(aligned.speller.weight[index]),
             )
-            arcs = aligned.network.arc_of[row["first"] : row["end"] - 1].tolist()
+            arcs = aligned.network.arc_of[hyp["first"] : hyp["end"] - 1].tolist()
             for arc, (start, end, flags) in zip(arcs, tokens[["start", "end", "flags"]].tolist(), strict=True):
                 votes = self._votes.setdefault((arc, bool(flags & INITIAL)), {})
                 form = text[start - base : end - base]
-                votes[form] = votes.get(form, 0.0) + say
+                votes[form] = votes.get(form, 0.0) + weight
 
     def add_votes(self, path: Candidate, steps: list[int]) -> Candidate:
         shares: list[Mapping[str, float]] = []
@@ -40,8 +40,10 @@ class CaseVoter:
                 bool(self._aligned.scanned.tokens["flags"][token] & INITIAL),
             )
             votes = {
-                form: say for form, say in self._votes.get(place, {}).items() if form.lower() == written.lower() and say
+                form: weight
+                for form, weight in self._votes.get(place, {}).items()
+                if form.lower() == written.lower() and weight
             }
             total = sum(votes.values())
-            shares.append({form: round(say / total, 3) for form, say in votes.items()})
+            shares.append({form: round(weight / total, 3) for form, weight in votes.items()})
         return path._replace(case_votes=shares)

@@ -1,4 +1,4 @@
-"""Writes paths out as text. In word mode, spelling is voted. In the other modes, the text is its authors'."""
+"""Writes paths out as text. In word mode, spelling is voted. In the other modes, the text is its engines'."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -68,7 +68,7 @@ def _spell(batch: BatchView, found: Found, speller: Speller, spellings: Table[Sp
                 spelling.form = spelling.gap = token
                 if segment.mode == WORD_MODE and not segment.constrained:
                     spelling.form, spelling.gap = vote_spelling(
-                        token, segment.first_row, tokens, batch.network, speller
+                        token, segment.first_hyp, tokens, batch.network, speller
                     )
             size += tokens[spelling.form].end - tokens[spelling.form].start
             size += tokens[spelling.gap].start - spellings[spelling.gap].gap_start
@@ -103,7 +103,7 @@ def _write(
     for token in steps:
         quotes += tokens[token].flags & QUOTE != 0
     donor = quote_donor(view, quotes, speller)
-    quote, size = view.rows[donor].first - 1, 0
+    quote, size = view.hyps[donor].first - 1, 0
     for index in range(len(steps)):
         token = steps[index]
         form, gap = spellings[token].form, spellings[token].gap

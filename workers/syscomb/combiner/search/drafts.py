@@ -3,7 +3,7 @@
 import numpy as np
 
 from syscomb.combiner.network.confusion import Network, member
-from syscomb.combiner.network.tables import ALL_ROWS, best_row
+from syscomb.combiner.network.tables import ALL_HYPS, best_hyp
 from syscomb.combiner.search.found import FoundPath
 from syscomb.combiner.search.lattice import Lattice, State
 from syscomb.combiner.view import SegmentView
@@ -31,29 +31,29 @@ def trace_route(lattice: Lattice, through: int, route: Array) -> int:
 @inner_kernel
 def follow_route(view: SegmentView, splices: Array, lattice: Lattice, route: Array, path: FoundPath) -> None:
     """Add up the path's score and splices, and replace each edge of the route by the token to write for it."""
-    author = heir = -1  # known at the end of each stretch between splices, which is why routes run backwards
+    writer = successor = -1  # known at the end of each stretch between splices, which is why routes run backwards
     for index in range(len(route)):
         edge = lattice.edges[route[index]]
         state, route[index] = lattice.states[edge.target], edge.token
-        if state.authors != ALL_ROWS:
-            if author < 0:
-                author = best_row(view.rows, _handing_over(state, heir, view.network, splices))
-            route[index] = member(view.network.members, view.network.arcs[state.arc], 1 << author)
+        if state.eligible != ALL_HYPS:
+            if writer < 0:
+                writer = best_hyp(view.hyps, _handing_over(state, successor, view.network, splices))
+            route[index] = member(view.network.members, view.network.arcs[state.arc], 1 << writer)
         path.score += edge.score
         path.splices += edge.spliced
         if edge.spliced:
-            author, heir = -1, author
+            writer, successor = -1, writer
         edge.promise = -np.inf
 
 
 @inner_kernel
-def _handing_over(state: State, heir: int, network: Network, splices: Array) -> int:
-    """The state's authors from which the text may pass to row `heir`: they share their words, not their spelling."""
-    if heir < 0:
-        return state.authors
-    able, waiting = 0, state.authors
+def _handing_over(state: State, successor: int, network: Network, splices: Array) -> int:
+    """The state's hypotheses from which the text may pass to `successor`: they share words, not spelling."""
+    if successor < 0:
+        return state.eligible
+    able, waiting = 0, state.eligible
     while waiting:
-        if splices[member(network.members, network.arcs[state.arc], waiting)] >> heir & 1:
+        if splices[member(network.members, network.arcs[state.arc], waiting)] >> successor & 1:
             able |= waiting & -waiting
         waiting = without_lowest(waiting)
     return as_int(able)

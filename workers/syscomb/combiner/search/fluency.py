@@ -27,7 +27,7 @@ _FIRST_ROOM = 1 << 18  # edges
 
 class EdgeNgram(Record):
     key: Int64
-    first: Int32  # the tokens before the edge's own, which some row has in this order
+    first: Int32  # the tokens before the edge's own, which some hypothesis has in this order
     end: Int32
     token: Int32
 
@@ -59,7 +59,7 @@ def _list_ngrams(
     count = 0
     for number in range(len(batch.segments)):
         view = view_of(batch, number)
-        if not view.segment.authors or view.segment.mode == SELECT:
+        if not view.segment.eligible or view.segment.mode == SELECT:
             continue
         score_arcs(view, scoring)
         for edge in room.edges[: fill_lattice(view, splices, scoring, beam, room)[1]]:
@@ -71,11 +71,11 @@ def _list_ngrams(
 
 @inner_kernel
 def _describe(view: SegmentView, state: State, token: int, ngram: EdgeNgram) -> None:
-    """A state knows as many of its last words as some row wrote together, up to three."""
+    """A state knows as many of its last words as some hypothesis wrote together, up to three."""
     tokens, last, size = view.tokens, -1, 1
     if state.arc >= 0:
         arc = view.network.arcs[state.arc]
-        last = member(view.network.members, arc, state.three or state.two or arc.rows)
+        last = member(view.network.members, arc, state.three or state.two or arc.hyps)
         size = ORDERS - 1 if state.three else 2 if state.two else 1
     ngram.key, ngram.first, ngram.end, ngram.token = mix(0, tokens[token].key), last + 1, last + 1, token
     for _ in range(size):

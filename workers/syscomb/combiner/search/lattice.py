@@ -9,11 +9,11 @@ from syscomb.jit.tables import Float64, Int32, Int64, Record, Table, empty_table
 
 
 class State(Record):
-    """Hypotheses on one arc that agree in the three sets of rows have the same future, and merge."""
+    """Hypotheses on one arc that agree in the three sets of hypotheses have the same future, and merge."""
 
-    two: Int64  # the rows that wrote the last two words
+    two: Int64  # the hypotheses that wrote the last two words
     three: Int64
-    authors: Int64  # the rows that wrote everything since the last splice
+    eligible: Int64  # the hypotheses that wrote everything since the last splice
     score: Float64
     arc: Int32
     kept: Int32  # its final index while an arc is pruned

@@ -18,7 +18,7 @@ _LANGUAGES = 62
 def classify(segments: Segments, scanned: Scanned, table: WordTable) -> Array:
     """Settle each segment's languages, set its hypotheses' class flags, and return each token's bias.
 
-    The segments must still point at their texts, as they do before their rows are arranged.
+    The segments must still point at their texts, as they do before their hypotheses are arranged.
     """
     size = len(scanned.tokens)
     bias = np.zeros(size, np.float32)
@@ -30,7 +30,7 @@ def classify(segments: Segments, scanned: Scanned, table: WordTable) -> Array:
 def _classify(segments: Segments, scanned: Scanned, table: WordTable, places: Array, hits: Array, bias: Array) -> None:
     tokens = scanned.tokens
     for segment in segments:
-        first, end = scanned.token_starts[segment.first_row], scanned.token_starts[segment.end_row]
+        first, end = scanned.token_starts[segment.first_hyp], scanned.token_starts[segment.end_hyp]
         for index in range(first, end):
             places[index] = place_of(table, tokens[index].key)
         if segment.languages == ANY_LANGUAGE:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.combiner.network.ngrams import Ngrams, word_of
-from syscomb.combiner.network.tables import Row, Rows, Segments, rows_of
+from syscomb.combiner.network.tables import Hypotheses, HypothesisState, Segments, hyps_of
 from syscomb.combiner.words.table import CANCELS, IF_BARE, Affix, WordTable
 from syscomb.jit import Array, in_place_kernel, inner_kernel
 from syscomb.jit.tables import Table
@@ -25,24 +25,24 @@ class _Letters(NamedTuple):
     edges: Array  # [_EDGES] whether one starts or ends a word with such a pair of letters, which few words do
 
 
-def count_negations(segments: Segments, rows: Rows, scanned: Scanned, ngrams: Ngrams, table: WordTable) -> None:
-    """Complete the tokens' NEGATION flags, so that each stands for one negation, and count each row's."""
+def count_negations(segments: Segments, hyps: Hypotheses, scanned: Scanned, ngrams: Ngrams, table: WordTable) -> None:
+    """Complete the tokens' NEGATION flags, so that each stands for one negation, and count each hypothesis's."""
     scratch = np.empty(len(table.affixes), np.int64), np.empty(_EDGES, np.bool_)
-    _count(segments, rows, scanned.tokens, ngrams, table.affixes, _Letters(scanned.codes, characters.FOLDED, *scratch))
+    _count(segments, hyps, scanned.tokens, ngrams, table.affixes, _Letters(scanned.codes, characters.FOLDED, *scratch))
 
 
 @in_place_kernel
 def _count(
-    segments: Segments, batch_rows: Rows, tokens: Tokens, ngrams: Ngrams, affixes: Table[Affix], letters: _Letters
+    segments: Segments, batch_hyps: Hypotheses, tokens: Tokens, ngrams: Ngrams, affixes: Table[Affix], letters: _Letters
 ) -> None:
     codes, folded, listed, edges = letters
     languages = size = 0
     for segment in segments:
         if segment.languages != languages:
             languages, size = segment.languages, _list_affixes(affixes, segment.languages, letters)
-        rows, look_ups = rows_of(segment, batch_rows), 0
-        for row in rows:
-            for token in range(row.first, row.end - 1):
+        hyps, look_ups = hyps_of(segment, batch_hyps), 0
+        for hyp in hyps:
+            for token in range(hyp.first, hyp.end - 1):
                 start, end, flags = tokens[token].start, tokens[token].end, tokens[token].flags
                 head, tail = folded[codes[start]], folded[codes[end - 1]]
                 opens = edges[_edge(head, folded[codes[start + 1]])] | edges[_edge(head, 0)]
@@ -52,7 +52,7 @@ def _count(
                 for index in listed[: size if flags & (WORD | PROTECTED) == WORD else 0]:
                     affix = affixes[index]
                     first = end - affix.size if affix.is_suffix else start
-                    if first < start or first + affix.size > (tokens[row.end - 1].end if flags & UNSPACED else end):
+                    if first < start or first + affix.size > (tokens[hyp.end - 1].end if flags & UNSPACED else end):
                         continue
                     place = 0
                     while place < affix.size and folded[codes[first + place]] == affix.letters[place]:
@@ -60,18 +60,18 @@ def _count(
                     if place < affix.size:
                         continue
                     if affix.effect == CANCELS:
-                        for inside in range(token, min(token + affix.size, row.end)):
+                        for inside in range(token, min(token + affix.size, hyp.end)):
                             tokens[inside].flags &= ~NEGATION
                         continue
                     if affix.effect == IF_BARE:
-                        lacking, bare = segment.voters & ~word.rows, end - start - affix.size
+                        lacking, bare = segment.voters & ~word.hyps, end - start - affix.size
                         if not lacking or bare < _LEAST_BARE_LETTERS or look_ups == _MOST_LOOK_UPS:
                             continue
                         look_ups += 1
-                        if not _any_has(rows, lacking, tokens, letters, start if affix.is_suffix else end - bare, bare):
+                        if not _any_has(hyps, lacking, tokens, letters, start if affix.is_suffix else end - bare, bare):
                             continue
                     tokens[token].flags |= NEGATION | CONTENT
-            _drop_echoes(row, tokens)
+            _drop_echoes(hyp, tokens)
 
 
 @inner_kernel
@@ -92,11 +92,11 @@ def _list_affixes(affixes: Table[Affix], languages: int, letters: _Letters) -> i
 
 
 @inner_kernel
-def _any_has(rows: Rows, members: int, tokens: Tokens, letters: _Letters, start: int, size: int) -> bool:
-    """Whether one of these rows has the `size` letters from `start` as a word."""
+def _any_has(hyps: Hypotheses, members: int, tokens: Tokens, letters: _Letters, start: int, size: int) -> bool:
+    """Whether one of these hypotheses has the `size` letters from `start` as a word."""
     codes, folded, _, _ = letters
-    for index in range(len(rows)):
-        for token in tokens[rows[index].first : rows[index].end if members >> index & 1 else 0]:
+    for index in range(len(hyps)):
+        for token in tokens[hyps[index].first : hyps[index].end if members >> index & 1 else 0]:
             if token.end - token.start == size:
                 place = 0
                 while place < size and folded[codes[token.start + place]] == folded[codes[start + place]]:
@@ -107,11 +107,11 @@ def _any_has(rows: Rows, members: int, tokens: Tokens, letters: _Letters, start:
 
 
 @inner_kernel
-def _drop_echoes(row: Row, tokens: Tokens) -> None:
-    row.negations = reach = 0
-    for token in tokens[row.first : row.end]:
+def _drop_echoes(hyp: HypothesisState, tokens: Tokens) -> None:
+    hyp.negations = reach = 0
+    for token in tokens[hyp.first : hyp.end]:
         if token.flags & NEGATION and reach > 0:
             token.flags ^= NEGATION
         elif token.flags & NEGATION:
-            row.negations, reach = row.negations + 1, _ECHO_REACH + 1
+            hyp.negations, reach = hyp.negations + 1, _ECHO_REACH + 1
         reach = reach - 1 if token.flags & WORD else 0

@@ -74,7 +74,7 @@ def part_cases(segments: Segments, scanned: Scanned, class_of: Array, folded: Ar
     for segment in segments:
         if segment.mode != SELECT and segment.mode != SENTENCE:
             continue
-        for token in scanned.tokens[scanned.token_starts[segment.first_row] : scanned.token_starts[segment.end_row]]:
+        for token in scanned.tokens[scanned.token_starts[segment.first_hyp] : scanned.token_starts[segment.end_hyp]]:
             if token.flags & (CAPITAL | PROTECTED) != CAPITAL:
                 continue
             place = 0

@@ -1,4 +1,4 @@
-"""Finds the forms that agree with something elsewhere: those in which rows differ though their neighbours do not."""
+"""Finds the forms that agree with something elsewhere: where hypotheses differ though their neighbours do not."""
 
 from syscomb.combiner.network.tables import SELECT
 from syscomb.combiner.view import BatchView
@@ -11,7 +11,7 @@ _LEAST_STEM = 3  # letters
 
 @in_place_kernel
 def find_rivals(batch: BatchView, codes: Array, folded: Array, table: WordTable) -> None:
-    """Set each arc's `rivals`: the rows that have its word in another gender, number or person."""
+    """Set each arc's `rivals`: the hypotheses that have its word in another gender, number or person."""
     tokens, arcs, members = batch.tokens, batch.network.arcs, batch.network.members
     for segment in batch.segments:
         for index in range(segment.first_arc, segment.end_arc):
@@ -30,8 +30,8 @@ def find_rivals(batch: BatchView, codes: Array, folded: Array, table: WordTable)
                 else:
                     inflected = _differ_in_ending(one, other, codes, folded, table, segment.languages)
                 if inflected and _same_neighbours(batch, earlier, index):
-                    arc.rivals |= rival.rows
-                    rival.rivals |= arc.rows
+                    arc.rivals |= rival.hyps
+                    rival.rivals |= arc.hyps
 
 
 @inner_kernel
@@ -61,7 +61,7 @@ def _same_neighbours(batch: BatchView, one: int, other: int) -> bool:
     tokens, arcs, members = batch.tokens, batch.network.arcs, batch.network.members
     for first in members[arcs[one].first_member : arcs[one + 1].first_member]:
         for second in members[arcs[other].first_member : arcs[other + 1].first_member]:
-            # Before a row's first token stands another's END, or at the batch's start the last one.
+            # Before a hypothesis's first token stands another's END, or at the batch's start the last one.
             same_before = tokens[first - 1].key == tokens[second - 1].key
             if same_before and tokens[first + 1].key == tokens[second + 1].key:
                 return True

@@ -1,11 +1,11 @@
-"""Votes on a segment's script and its way of writing numbers. A row that loses still votes, but does not write."""
+"""Votes on a segment's script and its way of writing numbers. One that loses still votes, but does not write."""
 
 from functools import cache
 
 import numpy as np
 
 from syscomb.combiner.network.ngrams import Ngrams
-from syscomb.combiner.network.tables import MAX_ROWS, Row, Rows, Segments, rows_of
+from syscomb.combiner.network.tables import MAX_HYPS, Hypotheses, HypothesisState, Segments, hyps_of
 from syscomb.combiner.words.pooling import COMMA, POINT, groups_digits
 from syscomb.jit import Array, in_place_kernel, inner_kernel
 from syscomb.jit.bits import as_int
@@ -21,7 +21,7 @@ _CHOICES = 6
 _KANA = 2 * _CHOICES  # Japanese has characters of both kinds of Chinese
 _SCRIPT_CODES = 0xA000
 _NO_SCRIPT = -1
-_TIE_BREAK = 1e-4  # of a row's standing
+_TIE_BREAK = 1e-4  # of a hypothesis's MBR utility
 
 
 @cache
@@ -35,40 +35,40 @@ def _script_of() -> Array:
     return table
 
 
-def vote_on_styles(segments: Segments, rows: Rows, scanned: Scanned, ngrams: Ngrams) -> None:
-    """Count a blemish against each row for each choice in which it is outvoted."""
-    _vote(segments, rows, scanned, characters.CLASS_OF, _script_of(), np.empty((MAX_ROWS, _KANA + 1), np.int64))
+def vote_on_styles(segments: Segments, hyps: Hypotheses, scanned: Scanned, ngrams: Ngrams) -> None:
+    """Count a cosmetic fault against each hypothesis for each choice in which it is outvoted."""
+    _vote(segments, hyps, scanned, characters.CLASS_OF, _script_of(), np.empty((MAX_HYPS, _KANA + 1), np.int64))
     size = len(ngrams.entries)
-    _prefer_usual_numbers(segments, rows, scanned.tokens, ngrams.entry_at, np.zeros(size, np.int32), np.zeros(size))
+    _prefer_usual_numbers(segments, hyps, scanned.tokens, ngrams.entry_at, np.zeros(size, np.int32), np.zeros(size))
 
 
 @in_place_kernel
 def _vote(
-    segments: Segments, batch_rows: Rows, scanned: Scanned, class_of: Array, script_of: Array, counts: Array
+    segments: Segments, batch_hyps: Hypotheses, scanned: Scanned, class_of: Array, script_of: Array, counts: Array
 ) -> None:
     has_loose_accents = False
     for at in range(len(scanned.codes)):
         has_loose_accents |= (scanned.codes[at] >= 0x300) & (scanned.codes[at] < 0x370)
     for segment in segments:
-        rows = rows_of(segment, batch_rows)
-        for index in range(len(rows)):
-            _count_ways(rows[index], scanned, class_of, script_of, counts[index], has_loose_accents)
+        hyps = hyps_of(segment, batch_hyps)
+        for index in range(len(hyps)):
+            _count_ways(hyps[index], scanned, class_of, script_of, counts[index], has_loose_accents)
         for way in range(0, 2 * _CHOICES, 2):
             lead = 0.0
-            for index in range(len(rows)):
+            for index in range(len(hyps)):
                 first, second = counts[index, way], counts[index, way + 1]
-                lead += rows[index].share[0] * (as_int(first > second) - as_int(first < second))
+                lead += hyps[index].share[0] * (as_int(first > second) - as_int(first < second))
             winner = way + (lead < -1e-6)
-            for index in range(len(rows)):
-                rows[index].blemishes += counts[index, winner] < counts[index, winner ^ 1]
+            for index in range(len(hyps)):
+                hyps[index].cosmetic += counts[index, winner] < counts[index, winner ^ 1]
 
 
 @inner_kernel
 def _count_ways(
-    row: Row, scanned: Scanned, class_of: Array, script_of: Array, counts: Array, has_loose_accents: bool
+    hyp: HypothesisState, scanned: Scanned, class_of: Array, script_of: Array, counts: Array, has_loose_accents: bool
 ) -> None:
     codes, counts[:] = scanned.codes, 0
-    for token in scanned.tokens[row.first : row.end - 1]:
+    for token in scanned.tokens[hyp.first : hyp.end - 1]:
         code = codes[token.start]
         if token.flags & (NUMBER | UNSPACED | PROTECTED) == NUMBER:
             counts[2 * _DIGITS + (code > 127)] += 1
@@ -82,7 +82,7 @@ def _count_ways(
                     counts[2 * _DECIMAL_MARK + ((codes[at] == POINT) == groups)] += 1
         elif code < _SCRIPT_CODES and script_of[code] != _NO_SCRIPT and not token.flags & PROTECTED:
             counts[script_of[code]] += 1
-    for code in codes[scanned.tokens[row.first].start : scanned.tokens[row.end - 1].end if has_loose_accents else 0]:
+    for code in codes[scanned.tokens[hyp.first].start : scanned.tokens[hyp.end - 1].end if has_loose_accents else 0]:
         counts[2 * _ACCENTS] += 0xC0 <= code < 0x250 or 0x1E00 <= code < 0x1F00
         counts[2 * _ACCENTS + 1] += 0x300 <= code < 0x370
     if counts[_KANA]:
@@ -91,22 +91,22 @@ def _count_ways(
 
 @in_place_kernel
 def _prefer_usual_numbers(
-    segments: Segments, batch_rows: Rows, tokens: Tokens, entry_at: Array, forms: Array, leads: Array
+    segments: Segments, batch_hyps: Hypotheses, tokens: Tokens, entry_at: Array, forms: Array, leads: Array
 ) -> None:
-    """Rows that differ only in how they write a number tie in the search. Lower the standing of the minority.
+    """Hypotheses that differ only in how they write a number tie in the search. Lower the MBR utility of the minority.
 
     forms and leads: [entries] the candidate and its margin, in Boyer and Moore's majority vote.
     """
     for segment in segments:
         for counting in True, False:
-            for row in rows_of(segment, batch_rows):
-                for token in range(row.first, row.end if row.flags & NUMBER else 0):
+            for hyp in hyps_of(segment, batch_hyps):
+                for token in range(hyp.first, hyp.end if hyp.flags & NUMBER else 0):
                     if not tokens[token].flags & NUMBER:
                         continue
                     entry, form = entry_at[token, 0], tokens[token].form
                     if not counting:
-                        row.standing -= _TIE_BREAK * (form != forms[entry])
+                        hyp.utility -= _TIE_BREAK * (form != forms[entry])
                         continue
-                    leads[entry] += row.share[0] if form == forms[entry] else -row.share[0]
+                    leads[entry] += hyp.share[0] if form == forms[entry] else -hyp.share[0]
                     if leads[entry] < 0:
                         forms[entry], leads[entry] = form, -leads[entry]

@@ -136,8 +136,8 @@ def _listed() -> tuple[Array, Table[ListedWord], Table[Affix], Table[EndingPair]
     return _first_tokens(vocabulary)["key"], listed, _table(Affix, _affixes()), _table(EndingPair, _endings())
 
 
-def _table(record: type[Record], rows: Iterator[tuple[object, ...]]) -> Table:
-    listed = list(rows)
+def _table(record: type[Record], hyps: Iterator[tuple[object, ...]]) -> Table:
+    listed = list(hyps)
     table = empty_table(record, len(listed))
     table[np.arange(len(listed))] = listed
     return table

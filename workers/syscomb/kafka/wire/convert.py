@@ -20,7 +20,7 @@ _FINDINGS = "set_aside", "faults"  # optional on the wire, and left out while em
 # A stored job's digests cover these even at their defaults, and --resume compares them.
 _ALWAYS_WRITTEN = "mode", "preset", "required", "forbidden", "max_length", "protect"
 _CANDIDATES_FIELDS = [
-    field.name for field in fields(Candidates) if field.name not in ("paths", "membership", "doubt", *_FINDINGS)
+    field.name for field in fields(Candidates) if field.name not in ("paths", "document_context", "doubt", *_FINDINGS)
 ]
 _RESULT_FIELDS = [
     field.name for field in fields(Result) if field.name not in ("metadata", "verdict", "_tokens", *_FINDINGS)
@@ -121,7 +121,7 @@ def candidates_to_wire(candidates: Candidates, index: int) -> Message:
     wire = {**_to_wire(candidates, _CANDIDATES_FIELDS), "paths": candidates.paths, "index": index}
     if candidates.doubt:
         wire["doubt"] = candidates.doubt
-    if part := candidates.membership:
+    if part := candidates.document_context:
         # Its paths are many and much alike, and a finish worker's room for open chunks counts their bytes.
         wire["membership"] = (*part[:-1], zlib.compress(msgpack.packb(part.paths), 1))
     return wire
@@ -135,7 +135,7 @@ def candidates_from_wire(wire: Message) -> Candidates:
             paths = list(map(Candidate._make, msgpack.unpackb(zlib.decompress(part[-1]))))
         except (zlib.error, ValueError, TypeError):
             raise BadRecordError("malformed", "the paths of a document's segment are damaged") from None
-        candidates.membership = DocumentContext._make([*part[:-1], paths])
+        candidates.document_context = DocumentContext._make([*part[:-1], paths])
     return candidates
 
 

@@ -1,7 +1,7 @@
 """Refuses a path that has one engine's gender, number or person, with words from engines that chose another."""
 
 from syscomb.combiner.rules.guard.draft import Draft
-from syscomb.combiner.rules.vote.ballot import AVOID
+from syscomb.combiner.rules.vote.voted import AVOID
 from syscomb.jit import inner_kernel
 from syscomb.text.scanner import CONTENT, STOP
 
@@ -11,7 +11,7 @@ _REACH = 80  # tokens; bounds the cost of a text without stops
 
 @inner_kernel
 def breaks_agreement(draft: Draft) -> bool:
-    """A word clashes with a form if no row has both, and some row has the word with a rival of the form."""
+    """A word clashes with a form if no hypothesis has both, and one has the word with a rival of the form."""
     tokens, (arcs, _, arc_of, _), steps, refuses = draft.among.tokens, draft.among.network, draft.steps, False
     for index in range(len(steps)):
         form = arcs[arc_of[steps[index]]]
@@ -23,7 +23,7 @@ def breaks_agreement(draft: Draft) -> bool:
                 flags, word = tokens[steps[place]].flags, arcs[arc_of[steps[place]]]
                 stops += flags & STOP != 0
                 in_reach = word.rivals or (stops < _SENTENCES and flags & CONTENT)
-                if in_reach and word.rows & form.rivals and not word.rows & form.rows:
+                if in_reach and word.hyps & form.rivals and not word.hyps & form.hyps:
                     # The search keeps whichever of the two costs more to give up.
                     draft.by_arc[arc_of[steps[place]]] = draft.by_arc[arc_of[steps[index]]] = AVOID
                     refuses = True

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from syscomb.combiner.rules.vote.ballot import VoteScratch
+from syscomb.combiner.rules.vote.voted import VoteScratch
 from syscomb.combiner.view import SegmentView
 from syscomb.jit import Array, inner_kernel
 
@@ -12,8 +12,8 @@ GENTLY = 0.25  # a push on many words at once is weaker
 class Draft(NamedTuple):
     among: SegmentView  # numba would take a field named "view" for the method of arrays
     steps: Array  # its tokens, END included
-    booth: VoteScratch  # with its words counted
-    by_arc: Array  # [arcs] what the rules ask the next search to seek or avoid, beside the booth's words
+    scratch: VoteScratch  # with its words counted
+    by_arc: Array  # [arcs] what the rules ask the next search to seek or avoid, beside the vote's words
     content: int  # its content words
     flags: int  # of all its tokens together
 

@@ -1,7 +1,7 @@
 """Refuses a path that says a phrase more often than any voter, though it may have each of its words to spare."""
 
 from syscomb.combiner.rules.guard.draft import Draft
-from syscomb.combiner.rules.vote.ballot import AVOID
+from syscomb.combiner.rules.vote.voted import AVOID
 from syscomb.jit import inner_kernel
 from syscomb.text.scanner import CONTENT, WORD
 
@@ -10,7 +10,7 @@ from syscomb.text.scanner import CONTENT, WORD
 def doubles_phrase(draft: Draft) -> bool:
     """A phrase is two words, of which one is content."""
     segment, _, tokens, ngrams, network = draft.among
-    counts, steps, refuses = draft.booth.counts, draft.steps, False
+    counts, steps, refuses = draft.scratch.counts, draft.steps, False
     for index in range(1, len(steps)):
         before, flags = tokens[steps[index - 1]].flags, tokens[steps[index]].flags
         if not before & flags & WORD or not (before | flags) & CONTENT:
@@ -19,7 +19,7 @@ def doubles_phrase(draft: Draft) -> bool:
         counts[phrase] += 1
         for _ in range(counts[phrase] - 1):
             entry = ngrams.entries[entry].next
-        if ngrams.entries[entry].rows & segment.voters:
+        if ngrams.entries[entry].hyps & segment.voters:
             continue
         refuses = True
         for other in steps[1 : index + 1]:

@@ -1,7 +1,7 @@
 """Refuses a path that says a word more often than any voter, or less often than all."""
 
 from syscomb.combiner.rules.guard.draft import Draft
-from syscomb.combiner.rules.vote.ballot import AVOID, SEEK
+from syscomb.combiner.rules.vote.voted import AVOID, SEEK
 from syscomb.jit import inner_kernel
 from syscomb.text.scanner import CONTENT, WORD
 
@@ -10,9 +10,9 @@ from syscomb.text.scanner import CONTENT, WORD
 def miscounts_words(draft: Draft) -> bool:
     """A function word that all voters have need only stand once."""
     segment, _, tokens, ngrams, _ = draft.among
-    entries, counts, refuses = ngrams.entries, draft.booth.counts, False
+    entries, counts, refuses = ngrams.entries, draft.scratch.counts, False
     for word in range(segment.first_entry, segment.end_entry):
-        if counts[word] == 0 and segment.voters & ~entries[word].rows:
+        if counts[word] == 0 and segment.voters & ~entries[word].hyps:
             continue
         token = entries[word].token
         if entries[word].first != word or ngrams.entry_at[token, 0] != word or not tokens[token].flags & WORD:
@@ -20,11 +20,11 @@ def miscounts_words(draft: Draft) -> bool:
         least = at_most = 0
         entry = word
         while entry:
-            least += segment.voters & ~entries[entry].rows == 0
-            at_most += segment.voters & entries[entry].rows != 0
+            least += segment.voters & ~entries[entry].hyps == 0
+            at_most += segment.voters & entries[entry].hyps != 0
             entry = entries[entry].next
         if not tokens[token].flags & CONTENT:
             least = min(least, 1)
         if not least <= counts[word] <= at_most:
-            draft.booth.by_word[word], refuses = SEEK if counts[word] < least else AVOID, True
+            draft.scratch.by_word[word], refuses = SEEK if counts[word] < least else AVOID, True
     return refuses

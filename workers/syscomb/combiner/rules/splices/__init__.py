@@ -1,6 +1,6 @@
-"""Where the text may pass from one row to another without losing or repeating anything.
+"""Where the text may pass from one hypothesis to another without losing or repeating anything.
 
-Every token that two rows share is a splice point, unless a rule bars it. A rule gets a `RowPair`, and calls `bar`.
+Every token that two hypotheses share is a splice point, unless a rule, given a `HypothesisPair`, calls `bar`.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ import numpy as np
 from syscomb.combiner.network.tables import SELECT
 from syscomb.combiner.rules.splices.address import bar_other_address
 from syscomb.combiner.rules.splices.clauses import bar_unproven_pairs
-from syscomb.combiner.rules.splices.gaps import FIRST, SECOND, Gap, LooseWord, PairScratch, RowPair, compare_rows
+from syscomb.combiner.rules.splices.gaps import FIRST, SECOND, Gap, HypothesisPair, LooseWord, PairScratch, compare_hyps
 from syscomb.combiner.rules.splices.lone_tokens import bar_lone_tokens
 from syscomb.combiner.rules.splices.moved import bar_moved_meaning, bar_moved_words
 from syscomb.combiner.rules.splices.nesting import bar_other_nesting, bar_other_quotes
@@ -21,7 +21,7 @@ from syscomb.jit.bits import lowest_bit, without_lowest
 from syscomb.jit.compose import in_turn
 from syscomb.jit.tables import empty_table
 
-SpliceRule = Callable[[RowPair], None]
+SpliceRule = Callable[[HypothesisPair], None]
 
 SPLICE_RULES: dict[str, SpliceRule] = {
     "moved_words": bar_moved_words,
@@ -35,9 +35,9 @@ SPLICE_RULES: dict[str, SpliceRule] = {
 }
 
 
-def _switched(place: int, rule: SpliceRule) -> Callable[[RowPair, int], int]:
+def _switched(place: int, rule: SpliceRule) -> Callable[[HypothesisPair, int], int]:
     @inlined
-    def step(pair: RowPair, in_force: int) -> int:
+    def step(pair: HypothesisPair, in_force: int) -> int:
         if in_force >> place & 1:
             rule(pair)
         return in_force
@@ -49,10 +49,10 @@ _apply_rules = in_turn(_switched(place, rule) for place, rule in enumerate(SPLIC
 
 
 def find_splices(batch: BatchView, in_force: int) -> Array:
-    """Per token, the rows in which the text may go on after it."""
+    """Per token, the hypotheses in which the text may go on after it."""
     size = len(batch.tokens)
     splices = np.zeros(size, np.int64)
-    sharers = batch.network.arcs["rows"][batch.network.arc_of] if len(batch.network.arcs) else splices
+    sharers = batch.network.arcs["hyps"][batch.network.arc_of] if len(batch.network.arcs) else splices
     _find(batch, in_force, PairScratch(empty_table(Gap, size + 1), empty_table(LooseWord, size + 1), sharers), splices)
     return splices
 
@@ -61,13 +61,13 @@ def find_splices(batch: BatchView, in_force: int) -> Array:
 def _find(batch: BatchView, in_force: int, scratch: PairScratch, splices: Array) -> None:
     for number in range(len(batch.segments)):
         view = view_of(batch, number)
-        firsts = 0 if view.segment.mode == SELECT or view.segment.free else view.segment.authors
+        firsts = 0 if view.segment.mode == SELECT or view.segment.free else view.segment.eligible
         while firsts:
             first = lowest_bit(firsts)
             seconds = firsts = without_lowest(firsts)
             while seconds:
                 second, seconds = lowest_bit(seconds), without_lowest(seconds)
-                pair = compare_rows(view, first, second, scratch)
+                pair = compare_hyps(view, first, second, scratch)
                 _apply_rules(pair, in_force)
                 for gap in pair.gaps:
                     splices[gap.token[0]] |= (gap.barred & FIRST == 0) << second

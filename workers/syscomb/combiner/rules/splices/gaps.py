@@ -1,9 +1,9 @@
-"""Cuts two rows into gaps by the tokens that they share, which is how the splice rules see them."""
+"""Cuts two hypotheses into gaps by the tokens that they share, which is how the splice rules see them."""
 
 from typing import Annotated, NamedTuple
 
 from syscomb.combiner.network.confusion import Network
-from syscomb.combiner.network.tables import Row, SegmentState
+from syscomb.combiner.network.tables import HypothesisState, SegmentState
 from syscomb.combiner.view import SegmentView
 from syscomb.jit import Array, inlined, inner_kernel
 from syscomb.jit.bits import unsigned
@@ -11,19 +11,19 @@ from syscomb.jit.tables import Bool, Flags, Int32, Record, Table
 from syscomb.text.scanner import CONTENT, Tokens
 
 REACH = 40  # shared tokens across which a rule looks; bounds the cost of a long text
-FIRST, SECOND, BOTH = 1, 2, 3  # the rows of a pair, as bits
+FIRST, SECOND, BOTH = 1, 2, 3  # the hypotheses of a pair, as bits
 UNPAIRED = -1
 
 
 class Gap(Record):
-    """What each row says before a shared token. Fields of two are by row."""
+    """What each hypothesis says before a shared token. Fields of two are by hypothesis."""
 
     backers: Annotated[Array, "i8", 2]  # scratch of the rule on clauses
     token: Annotated[Array, "i4", 2]  # the shared token
-    loose: Annotated[Array, "i4", 2]  # content words in the gap that the other row has nowhere near
-    flags: Flags  # of the shared token, in the first row
+    loose: Annotated[Array, "i4", 2]  # content words in the gap that the other hypothesis has nowhere near
+    flags: Flags  # of the shared token, in the first hypothesis
     frames: Bool  # whether it has a function word; also scratch of that rule
-    barred: Flags  # the rows that the text may not leave after the shared token
+    barred: Flags  # the hypotheses that the text may not leave after the shared token
 
 
 class LooseWord(Record):
@@ -31,50 +31,50 @@ class LooseWord(Record):
 
     stem: Int32
     gap: Int32
-    twin_gap: Int32  # where the other row has a loose word with this stem, or UNPAIRED
+    twin_gap: Int32  # where the other hypothesis has a loose word with this stem, or UNPAIRED
 
 
 class PairScratch(NamedTuple):
     gaps: Table[Gap]
     loose: Table[LooseWord]
-    sharers: Array  # [tokens] the rows on its arc
+    sharers: Array  # [tokens] the hypotheses on its arc
 
 
-class RowPair(NamedTuple):
+class HypothesisPair(NamedTuple):
     segment: SegmentState
-    rows: tuple[Row, Row]
+    hyps: tuple[HypothesisState, HypothesisState]
     gaps: Table[Gap]  # the last one's shared token is END
-    loose: Table[LooseWord]  # of the first row
+    loose: Table[LooseWord]  # of the first hypothesis
     tokens: Tokens
     network: Network
 
 
 @inner_kernel
-def bar(gaps: Table[Gap], first: int, end: int, rows: int) -> None:
-    """Keep the text from leaving these rows at the shared tokens of the gaps from `first` to before `end`."""
+def bar(gaps: Table[Gap], first: int, end: int, hyps: int) -> None:
+    """Keep the text from leaving these hypotheses at the shared tokens of the gaps from `first` to before `end`."""
     for index in range(first, end):
-        gaps[index].barred |= rows
+        gaps[index].barred |= hyps
 
 
 @inlined
-def compare_rows(view: SegmentView, first: int, second: int, scratch: PairScratch) -> RowPair:
-    rows = view.rows[first], view.rows[second]
-    count, left, right = _cut(rows, (second, first), view.tokens, scratch)
+def compare_hyps(view: SegmentView, first: int, second: int, scratch: PairScratch) -> HypothesisPair:
+    hyps = view.hyps[first], view.hyps[second]
+    count, left, right = _cut(hyps, (second, first), view.tokens, scratch)
     gaps, loose = scratch.gaps[:count], scratch.loose[:left]
     _pair_off(gaps, loose, scratch.loose[left:right])
-    return RowPair(view.segment, rows, gaps, loose, view.tokens, view.network)
+    return HypothesisPair(view.segment, hyps, gaps, loose, view.tokens, view.network)
 
 
 @inner_kernel
 def _cut(
-    rows: tuple[Row, Row], partners: tuple[int, int], tokens: Tokens, scratch: PairScratch
+    hyps: tuple[HypothesisState, HypothesisState], partners: tuple[int, int], tokens: Tokens, scratch: PairScratch
 ) -> tuple[int, int, int]:
-    """Return the number of gaps, and where each row's loose words end."""
+    """Return the number of gaps, and where each hypothesis's loose words end."""
     gaps, loose, _ = scratch
     count = words = left = 0
     for side in range(2):
-        row, partner, count, left, before = rows[side], partners[side], 0, words, words
-        for token in range(row.first, row.end):
+        hyp, partner, count, left, before = hyps[side], partners[side], 0, words, words
+        for token in range(hyp.first, hyp.end):
             # Both records are written, and one is kept: a branch here would be mispredicted all the time.
             flags, gap, word = tokens[unsigned(token)].flags, gaps[unsigned(count)], loose[unsigned(words)]
             is_shared = scratch.sharers[unsigned(token)] >> partner & 1

@@ -1,12 +1,12 @@
-"""Bars a lone "the" or comma, which two rows may share by chance."""
+"""Bars a lone "the" or comma, which two hypotheses may share by chance."""
 
-from syscomb.combiner.rules.splices.gaps import BOTH, RowPair
+from syscomb.combiner.rules.splices.gaps import BOTH, HypothesisPair
 from syscomb.jit import inner_kernel
 from syscomb.text.scanner import CONTENT, STOP, UNSPACED
 
 
 @inner_kernel
-def bar_lone_tokens(pair: RowPair) -> None:
+def bar_lone_tokens(pair: HypothesisPair) -> None:
     """A token is firm if it is a whole content word, ends a sentence, or has a shared neighbour."""
     gaps, follows = pair.gaps, False
     for index in range(len(gaps)):

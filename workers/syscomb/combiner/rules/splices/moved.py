@@ -1,22 +1,22 @@
-"""Bars the tokens that one row passes before it has said something, and the other after."""
+"""Bars the tokens that one hypothesis passes before it has said something, and the other after."""
 
-from syscomb.combiner.rules.splices.gaps import BOTH, REACH, UNPAIRED, RowPair, bar
+from syscomb.combiner.rules.splices.gaps import BOTH, REACH, UNPAIRED, HypothesisPair, bar
 from syscomb.jit import inner_kernel
 from syscomb.text.scanner import STOP
 
 
 @inner_kernel
-def bar_moved_words(pair: RowPair) -> None:
-    """A content word stands before the token in one row, and after it in the other."""
+def bar_moved_words(pair: HypothesisPair) -> None:
+    """A content word stands before the token in one hypothesis, and after it in the other."""
     for word in pair.loose:
         if word.twin_gap != UNPAIRED:
             bar(pair.gaps, min(word.gap, word.twin_gap), max(word.gap, word.twin_gap), BOTH)
 
 
 @inner_kernel
-def bar_moved_meaning(pair: RowPair) -> None:
+def bar_moved_meaning(pair: HypothesisPair) -> None:
     """Content that faces nothing may be said in other words elsewhere: wherever, in the same sentence, the other
-    row has content to spare."""
+    hypothesis has content to spare."""
     gaps = pair.gaps
     for index in range(len(gaps)):
         surplus = gaps[index].loose[0] - gaps[index].loose[1]

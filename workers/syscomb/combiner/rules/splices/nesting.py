@@ -1,19 +1,19 @@
-"""Bars the tokens at which two rows have different brackets, tags or quotation marks open."""
+"""Bars the tokens at which two hypotheses have different brackets, tags or quotation marks open."""
 
 from syscomb.combiner.network.tables import SENTENCE
-from syscomb.combiner.rules.splices.gaps import BOTH, RowPair
+from syscomb.combiner.rules.splices.gaps import BOTH, HypothesisPair
 from syscomb.jit import inner_kernel
 from syscomb.text.scanner import END, QUOTE, Tokens
 
 
 @inner_kernel
-def bar_other_nesting(pair: RowPair) -> None:
+def bar_other_nesting(pair: HypothesisPair) -> None:
     for gap in pair.gaps:
         gap.barred |= BOTH * (pair.tokens[gap.token[0]].nesting != pair.tokens[gap.token[1]].nesting)
 
 
 @inner_kernel
-def bar_other_quotes(pair: RowPair) -> None:
+def bar_other_quotes(pair: HypothesisPair) -> None:
     """Where no vote on spelling will even them out, the quotation marks so far must have the same shape."""
     if pair.segment.mode != SENTENCE and not pair.segment.constrained:
         return
@@ -24,7 +24,7 @@ def bar_other_quotes(pair: RowPair) -> None:
 
 @inner_kernel
 def _last_quote(tokens: Tokens, token: int) -> int:
-    """The form of the row's latest double quotation mark, or 0."""
+    """The form of the hypothesis's latest double quotation mark, or 0."""
     while token >= 0 and not tokens[token].flags & (QUOTE | END):
         token -= 1
     return tokens[token].form if token >= 0 else 0

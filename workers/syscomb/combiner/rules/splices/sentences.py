@@ -1,13 +1,13 @@
-"""In sentence mode, bars every token that does not end a sentence in both rows."""
+"""In sentence mode, bars every token that does not end a sentence in both hypotheses."""
 
 from syscomb.combiner.network.tables import SENTENCE
-from syscomb.combiner.rules.splices.gaps import BOTH, RowPair
+from syscomb.combiner.rules.splices.gaps import BOTH, HypothesisPair
 from syscomb.jit import inner_kernel
 from syscomb.text.scanner import NO_GAP, STOP, UNSPACED, WORD
 
 
 @inner_kernel
-def bar_inside_sentences(pair: RowPair) -> None:
+def bar_inside_sentences(pair: HypothesisPair) -> None:
     if pair.segment.mode != SENTENCE:
         return
     for gap in pair.gaps:

@@ -1,19 +1,19 @@
 """The vote on meaning: what most of the weight says, in whatever wording, must be in the result.
 
-A rule gets a `Ballot`, and returns how far its text falls short. The search keeps only the texts that fall least short,
-whole rows and mixes alike. A rule also says what the next search should seek or avoid.
+A rule gets a `VotedText`, and returns how far it falls short. The search keeps only the texts that fall least short,
+whole hypotheses and mixes alike. A rule also says what the next search should seek or avoid.
 """
 
 from collections.abc import Callable
 
-from syscomb.combiner.rules.vote.ballot import Ballot, read_ballot
 from syscomb.combiner.rules.vote.content import lacking_content
 from syscomb.combiner.rules.vote.negations import wrong_negations
 from syscomb.combiner.rules.vote.numbers import lacking_numbers
+from syscomb.combiner.rules.vote.voted import VotedText, read_voted_text
 from syscomb.jit import inlined, inner_kernel
 from syscomb.jit.compose import in_turn
 
-VoteRule = Callable[[Ballot], int]
+VoteRule = Callable[[VotedText], int]
 
 VOTE_RULES: dict[str, VoteRule] = {
     "negation_vote": wrong_negations,
@@ -22,10 +22,10 @@ VOTE_RULES: dict[str, VoteRule] = {
 }
 
 
-def _switched(place: int, rule: VoteRule) -> Callable[[Ballot, int], int]:
+def _switched(place: int, rule: VoteRule) -> Callable[[VotedText, int], int]:
     @inlined
-    def step(ballot: Ballot, total: int) -> int:
-        return total + rule(ballot) if ballot.booth.in_force >> place & 1 else total
+    def step(voted: VotedText, total: int) -> int:
+        return total + rule(voted) if voted.scratch.in_force >> place & 1 else total
 
     return step
 
@@ -34,7 +34,7 @@ _apply_rules = in_turn(_switched(place, rule) for place, rule in enumerate(VOTE_
 
 
 @inner_kernel
-def shortfall(ballot: Ballot) -> int:
+def shortfall(voted: VotedText) -> int:
     """In content words, or what a negation or a number is worth in them."""
-    read_ballot(ballot)
-    return _apply_rules(ballot, 0)
+    read_voted_text(voted)
+    return _apply_rules(voted, 0)

@@ -11,9 +11,9 @@ and the vote cannot tell which. Then both fall short, so that the phrase is take
 """
 
 from syscomb.combiner.network.ngrams import word_of
-from syscomb.combiner.network.tables import Row, Rows, total_share
-from syscomb.combiner.rules.vote.ballot import AVOID, MAJORITY, SEEK, Ballot, Place
-from syscomb.combiner.rules.vote.matching import index_places, match_row
+from syscomb.combiner.network.tables import Hypotheses, HypothesisState, total_share
+from syscomb.combiner.rules.vote.matching import index_places, match_hyp
+from syscomb.combiner.rules.vote.voted import AVOID, MAJORITY, SEEK, Place, VotedText
 from syscomb.jit import inner_kernel
 from syscomb.jit.tables import Table
 from syscomb.text.scanner import CONTENT, STOP, UNSPACED
@@ -25,17 +25,17 @@ _NEAR_TWIN = 1  # content words
 
 
 @inner_kernel
-def lacking_content(ballot: Ballot) -> int:
-    rows, tokens, booth = ballot.rows, ballot.tokens, ballot.booth
-    places, sentence = booth.places[: len(ballot.steps)], 0
+def lacking_content(voted: VotedText) -> int:
+    hyps, tokens, scratch = voted.hyps, voted.tokens, voted.scratch
+    places, sentence = scratch.places[: len(voted.steps)], 0
     near = lacks_one = lacks_two = lacks_more = 0  # voters, by how many of a sentence's content words they lack
     for index in range(len(places)):
-        place, token = places[index], tokens[ballot.steps[index]]
+        place, token = places[index], tokens[voted.steps[index]]
         place.key, place.stem, place.is_content = token.key, token.stem, token.flags & CONTENT != 0
         place.with_more = place.with_other = place.with_nothing = place.twins_with_more = place.lost = 0
         place.with_word = place.with_moved = place.fuller_twins = place.twins_without = 0
         place.sentence = sentence
-        lacking = ~ballot.ngrams.entries[word_of(ballot.ngrams, ballot.steps[index])].rows if place.is_content else 0
+        lacking = ~voted.ngrams.entries[word_of(voted.ngrams, voted.steps[index])].hyps if place.is_content else 0
         lacks_one, lacks_two, lacks_more = (
             lacks_one | lacking,
             lacks_two | lacks_one & lacking,
@@ -45,13 +45,13 @@ def lacking_content(ballot: Ballot) -> int:
             near, sentence, lacks_one, lacks_two, lacks_more = near | ~lacks_more, index + 1, 0, 0, 0
 
     # Only a voter that is near the text can raise a doubt, and most texts have none. The rest are asked only then.
-    index_places(places, booth.first_alike)
+    index_places(places, scratch.first_alike)
     doubted = False
     for asked in near, ~near:
-        for index in range(len(rows)):
-            if (ballot.segment.voters & asked) >> index & 1:
-                match_row(ballot, rows[index], places)
-                doubted |= _cast_votes(ballot, rows[index], 1 << index, places)
+        for index in range(len(hyps)):
+            if (voted.segment.voters & asked) >> index & 1:
+                match_hyp(voted, hyps[index], places)
+                doubted |= _cast_votes(voted, hyps[index], 1 << index, places)
         if not doubted:
             return 0
 
@@ -60,40 +60,40 @@ def lacking_content(ballot: Ballot) -> int:
         place = places[index]
         if place.lost:
             having = place.with_more | (places[place.sentence].fuller_twins if place.twins_with_more else 0)
-            if _no_fewer(rows, place.twins_with_more, place.with_nothing):
+            if _no_fewer(hyps, place.twins_with_more, place.with_nothing):
                 having |= place.with_other
-            if total_share(rows, having & ballot.segment.voters, 0) > MAJORITY:
+            if total_share(hyps, having & voted.segment.voters, 0) > MAJORITY:
                 short += place.lost * (_PLAINLY_LOST if place.twins_with_more else _LIKELY_LOST)
                 for other in range(place.witness, place.witness_end):
                     if tokens[other].flags & CONTENT:
-                        booth.by_word[word_of(ballot.ngrams, other)] = SEEK
-        if place.is_content and _no_fewer(rows, place.twins_without, place.with_word):
-            if total_share(rows, place.with_word | place.with_moved, 0) < 1 - MAJORITY:
+                        scratch.by_word[word_of(voted.ngrams, other)] = SEEK
+        if place.is_content and _no_fewer(hyps, place.twins_without, place.with_word):
+            if total_share(hyps, place.with_word | place.with_moved, 0) < 1 - MAJORITY:
                 short += _DISPUTED
-                booth.by_word[word_of(ballot.ngrams, ballot.steps[index])] = AVOID
+                scratch.by_word[word_of(voted.ngrams, voted.steps[index])] = AVOID
     return short
 
 
 @inner_kernel
-def _no_fewer(rows: Rows, these: int, those: int) -> bool:
-    return these != 0 and total_share(rows, these, 0) + 1e-6 >= total_share(rows, those, 0)
+def _no_fewer(hyps: Hypotheses, these: int, those: int) -> bool:
+    return these != 0 and total_share(hyps, these, 0) + 1e-6 >= total_share(hyps, those, 0)
 
 
 @inner_kernel
-def _cast_votes(ballot: Ballot, row: Row, voter: int, places: Table[Place]) -> bool:
-    """What the row has between two matches stands, in the text, after the left one and before the right one.
+def _cast_votes(voted: VotedText, hyp: HypothesisState, voter: int, places: Table[Place]) -> bool:
+    """What the hypothesis has between two matches stands, in the text, after the left one and before the right one.
 
-    Return whether the row raises a doubt.
+    Return whether the hypothesis raises a doubt.
     """
     doubts = False
-    tokens, left, start, extra, backers = ballot.tokens, -1, row.first, 0, 0
-    for token in range(row.first, row.end):
-        right = ballot.booth.matches[token - row.first]
+    tokens, left, start, extra, backers = voted.tokens, -1, hyp.first, 0, 0
+    for token in range(hyp.first, hyp.end):
+        right = voted.scratch.matches[token - hyp.first]
         if right < 0:
             if tokens[token].flags & CONTENT:
-                word = word_of(ballot.ngrams, token)
+                word = word_of(voted.ngrams, token)
                 extra += 1
-                backers |= 0 if ballot.booth.counts[word] else ballot.ngrams.entries[word].rows
+                backers |= 0 if voted.scratch.counts[word] else voted.ngrams.entries[word].hyps
             continue
         place, after, before = places[right], left + 1, right
         sentence = places[place.sentence]

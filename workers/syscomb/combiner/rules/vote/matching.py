@@ -1,7 +1,7 @@
 """Matches a voter's tokens with a text's, in any order."""
 
-from syscomb.combiner.network.tables import Row
-from syscomb.combiner.rules.vote.ballot import STEM_BUCKETS, Ballot, Place
+from syscomb.combiner.network.tables import HypothesisState
+from syscomb.combiner.rules.vote.voted import STEM_BUCKETS, Place, VotedText
 from syscomb.jit import Array, inner_kernel
 from syscomb.jit.bits import as_int, unsigned
 from syscomb.jit.tables import Table
@@ -12,7 +12,7 @@ _REACH = 60  # tokens from where a match is expected; bounds the cost of a long 
 
 @inner_kernel
 def index_places(places: Table[Place], first_alike: Array) -> None:
-    """Chain the places by stem, for `match_row`."""
+    """Chain the places by stem, for `match_hyp`."""
     for bucket in range(STEM_BUCKETS):
         first_alike[bucket] = -1
     for index in range(len(places) - 1, -1, -1):
@@ -21,13 +21,13 @@ def index_places(places: Table[Place], first_alike: Array) -> None:
 
 
 @inner_kernel
-def match_row(ballot: Ballot, row: Row, places: Table[Place]) -> None:
-    """First runs of words, then content words by their stems. Sets the booth's `matches`, and the places' counts."""
-    tokens, matches, size = ballot.tokens[row.first : row.end], ballot.booth.matches, row.end - row.first
+def match_hyp(voted: VotedText, hyp: HypothesisState, places: Table[Place]) -> None:
+    """First runs of words, then content words by their stems. Sets `scratch.matches`, and the places' counts."""
+    tokens, matches, size = voted.tokens[hyp.first : hyp.end], voted.scratch.matches, hyp.end - hyp.first
     for place in places:
         place.matched, place.extra, place.spare = False, 0, 0
     matches[size - 1], places[-1].matched = len(places) - 1, True
-    first_alike, expected, in_run = ballot.booth.first_alike, 0, True
+    first_alike, expected, in_run = voted.scratch.first_alike, 0, True
     for index in range(size - 1):
         match, key = -1, tokens[index].key
         if in_run and places[expected].key == key and not places[expected].matched:

@@ -1,7 +1,7 @@
 """The text has each number that most of the weight has, in digits or in words."""
 
 from syscomb.combiner.network.ngrams import word_of
-from syscomb.combiner.rules.vote.ballot import MAJORITY, SEEK, Ballot
+from syscomb.combiner.rules.vote.voted import MAJORITY, SEEK, VotedText
 from syscomb.jit import inner_kernel
 from syscomb.text.scanner import NUMERIC
 
@@ -10,34 +10,34 @@ _MOST_COUNTED = 32  # numbers that the text lacks; bounds the cost of a table of
 
 
 @inner_kernel
-def lacking_numbers(ballot: Ballot) -> int:
-    tokens, booth = ballot.tokens, ballot.booth
+def lacking_numbers(voted: VotedText) -> int:
+    tokens, scratch = voted.tokens, voted.scratch
     lacking = counted = 0
-    for row in ballot.rows:
-        for token in range(row.first, row.end if row.flags & NUMERIC and row.share[0] else 0):
-            word = word_of(ballot.ngrams, token)
-            if not tokens[token].flags & NUMERIC or booth.counts[word] or booth.by_word[word]:
+    for hyp in voted.hyps:
+        for token in range(hyp.first, hyp.end if hyp.flags & NUMERIC and hyp.share[0] else 0):
+            word = word_of(voted.ngrams, token)
+            if not tokens[token].flags & NUMERIC or scratch.counts[word] or scratch.by_word[word]:
                 continue
             counted += 1
-            if counted <= _MOST_COUNTED and _backing(ballot, tokens[token].stem, False) > MAJORITY:
-                _backing(ballot, tokens[token].stem, True)
+            if counted <= _MOST_COUNTED and _backing(voted, tokens[token].stem, False) > MAJORITY:
+                _backing(voted, tokens[token].stem, True)
                 lacking += 1
     return _WORTH * lacking
 
 
 @inner_kernel
-def _backing(ballot: Ballot, value: int, seek: bool) -> float:
+def _backing(voted: VotedText, value: int, seek: bool) -> float:
     """The weight that has the number, or 0 if the text has it too."""
-    tokens, total = ballot.tokens, 0.0
-    for token in ballot.steps:
+    tokens, total = voted.tokens, 0.0
+    for token in voted.steps:
         if tokens[token].stem == value:
             return 0.0
-    for row in ballot.rows:
+    for hyp in voted.hyps:
         has = False
-        for token in range(row.first, row.end):
+        for token in range(hyp.first, hyp.end):
             if tokens[token].stem == value:
                 has = True
                 if seek:
-                    ballot.booth.by_word[word_of(ballot.ngrams, token)] = SEEK
-        total += row.share[0] * has
+                    voted.scratch.by_word[word_of(voted.ngrams, token)] = SEEK
+        total += hyp.share[0] * has
     return total

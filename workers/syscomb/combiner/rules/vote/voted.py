@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syscomb.combiner.network.ngrams import Ngrams, word_of
-from syscomb.combiner.network.tables import Rows, SegmentState
+from syscomb.combiner.network.tables import Hypotheses, SegmentState
 from syscomb.jit import Array, inner_kernel
 from syscomb.jit.tables import Bool, Int32, Int64, Record, Table, empty_table
 from syscomb.text.scanner import Tokens
@@ -54,16 +54,16 @@ class VoteScratch(NamedTuple):
     first_alike: Array  # [STEM_BUCKETS] the first place in each, or -1
 
 
-class Ballot(NamedTuple):
+class VotedText(NamedTuple):
     segment: SegmentState
-    rows: Rows
+    hyps: Hypotheses
     tokens: Tokens
     ngrams: Ngrams
     steps: Array  # the text's tokens, END included
-    booth: VoteScratch
+    scratch: VoteScratch
 
 
-def new_booth(tokens: Tokens, ngrams: Ngrams, in_force: int) -> VoteScratch:
+def new_vote_scratch(tokens: Tokens, ngrams: Ngrams, in_force: int) -> VoteScratch:
     entries, size = len(ngrams.entries), len(tokens)
     counts, by_word = np.empty(entries, np.int32), np.empty(entries, np.int8)
     matches, first_alike = np.empty(size, np.int32), np.empty(STEM_BUCKETS, np.int32)
@@ -71,10 +71,10 @@ def new_booth(tokens: Tokens, ngrams: Ngrams, in_force: int) -> VoteScratch:
 
 
 @inner_kernel
-def read_ballot(ballot: Ballot) -> None:
+def read_voted_text(voted: VotedText) -> None:
     """Count the text's words, and forget what was asked of the search before."""
-    segment, booth = ballot.segment, ballot.booth
-    booth.counts[segment.first_entry : segment.end_entry] = 0
-    booth.by_word[segment.first_entry : segment.end_entry] = 0
-    for token in ballot.steps:
-        booth.counts[word_of(ballot.ngrams, token)] += 1
+    segment, scratch = voted.segment, voted.scratch
+    scratch.counts[segment.first_entry : segment.end_entry] = 0
+    scratch.by_word[segment.first_entry : segment.end_entry] = 0
+    for token in voted.steps:
+        scratch.counts[word_of(voted.ngrams, token)] += 1
