@@ -57,7 +57,10 @@ def _line(command: Any, parameter: Any) -> str:
         names = [parameter.metavar or parameter.name.upper()]
     choices = "|".join(_choices(inspect.signature(command.callback).parameters[parameter.name].annotation))
     head = f"`{'/'.join(names)} {choices}`" if choices else f"`{'/'.join(names)}`"
-    head += "…" * parameter.multiple + "†" * bool(parameter.envvar)
+    head += "…" * parameter.multiple
+    if variable := parameter.envvar:
+        is_regular = variable == "SYSCOMB_" + names[0].removeprefix("--").replace("-", "_").upper()
+        head += "†" if is_regular else f" (`{variable}`)"
     if (default := parameter.default) != "" and not isinstance(default, bool | None):
         head += f" [{default:g}]" if isinstance(default, float) else f" [{default}]"
     summary = _REPEATS.sub("", parameter.help or "")
@@ -109,8 +112,7 @@ def _other_sections() -> Iterator[str]:
     yield "## Engine settings"
     yield "[Engines](engines.md#settings) explains these. Each line adds to the first, or changes its defaults."
     lines = [f"- Every kind: {', '.join(common)}", f"- Every HTTP kind: {', '.join(web)}"]
-    for name, place in KINDS.items():
-        kind = pkgutil.resolve_name(place)
+    for name, kind in KINDS.items():
         inherited = _settings(WebConnector) if issubclass(kind, WebConnector) else common
         lines.append(f"- `{name}`: {', '.join(_settings(kind, inherited))}")
     yield "\n".join(lines)
