@@ -9,7 +9,7 @@ import pytest
 
 from support.catalogues import opened, run, save, shout
 from syscomb import SyscombError
-from syscomb.project.lock import LockEntry, lock_bytes, read_lock
+from syscomb.project.lock import Lock, LockEntry, read_beside
 
 GOLDEN = Path(__file__).parents[1] / "golden"
 
@@ -29,7 +29,7 @@ def edit(name, old, new):
 
 
 def lock(name):
-    return read_lock(Path(f".{name}.syscomb.lock"))[name].units
+    return read_beside(Path(name)).units
 
 
 def po(**texts):
@@ -190,15 +190,18 @@ def test_combine_replaces_its_own_texts_and_keeps_peoples(engines):
 
 
 def test_the_lock_of_version_1_opens_and_a_damaged_one_is_named(tmp_path):
-    targets = read_lock(GOLDEN / "lock-v1.lock")
-    assert targets["de.json"].language == "de"
-    assert targets["de.json"].units["b"] == LockEntry("0a1b2c3d4e5f", "", saved="Flüt")
-    assert targets["de.json"].units["a"].by_person and targets["de.json"].units["c"].retry
-    assert lock_bytes(targets) == (GOLDEN / "lock-v1.lock").read_bytes()
-    with pytest.raises(SyscombError, match="line 2 of the lock is damaged"):
-        read_lock(save(tmp_path, "lock", '{"syscomb_lock": 1}\n<<<<<<< HEAD\n'))
+    stored, copy = Lock(GOLDEN / "lock-v1.lock"), Lock(tmp_path / "copy")
+    german = stored.get("de.json")
+    assert (german.language, german.units["b"]) == ("de", LockEntry("0a1b2c3d4e5f", "", saved="Flüt"))
+    assert german.units["a"].by_person and german.units["c"].retry and german.units["d"].risk == 0.62
+    for name in stored.names():
+        copy.set(name, stored.get(name))
+    assert copy.as_bytes() == (GOLDEN / "lock-v1.lock").read_bytes()
+    for damage in "oops", '["de.json","a"]', '["de.json","a","","",{"new":1}]':
+        with pytest.raises(SyscombError, match="line 2 of the lock is damaged"):
+            Lock(save(tmp_path, "lock", f'{{"syscomb_lock":1}}\n{damage}\n')).get("de.json")
     with pytest.raises(SyscombError, match="upgrade syscomb"):
-        read_lock(save(tmp_path, "lock", '{"syscomb_lock": 2}\n'))
+        Lock(save(tmp_path, "lock", '{"syscomb_lock": 2}\n'))
 
 
 def test_a_targets_own_settings_stay(engines):

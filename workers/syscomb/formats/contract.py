@@ -50,13 +50,14 @@ class CatalogueFile(ABC, Generic[Place]):
 
     binary = False
     for_programs = True  # so that a text with broken placeholders or tags must not be written
+    stray_units = ""  # why a target may have units that its source lacks, if that makes the two unfit to merge
     icu_quoting = True  # whether apostrophes quote in its ICU messages
     longest_text: int | None = None  # characters that the format can store for a unit
     verbatim = False  # set on an engine's own copy, in which a text stands even if it would break a program
     prepared: Languages | None = None  # what it declared before it was made ready for another language
 
     def __init__(self, data: bytes, path: Path, wanted: Languages) -> None:
-        self.path, self.wanted = path, wanted
+        self.original_bytes, self.path, self.wanted = data, path, wanted
         self.notes: dict[str, str] = {}  # by id, the fault of each unit that was put or kept with one
         self.untranslated: set[str] = set()  # the ids that were put for lack of a usable translation
         self._load(data)
@@ -83,6 +84,11 @@ class CatalogueFile(ABC, Generic[Place]):
     @abstractmethod
     def dump(self) -> bytes:
         """The file, with what was put."""
+
+    @property
+    def is_document(self) -> bool:
+        """Whether there is more to it than its texts, which people may edit and which must follow the source."""
+        return not self.for_programs
 
     def declared(self) -> Languages:
         """The languages that the file names."""
@@ -116,6 +122,10 @@ class CatalogueFile(ABC, Generic[Place]):
     def originals(self) -> list[Unit]:
         """The units of a file that is to be translated."""
         return self.units()
+
+    def line(self, unit_id: str) -> int | None:
+        """Where the unit is in the file as it was read, if the format knows."""
+        return getattr(self._found[unit_id][1], "sourceline", None)
 
     def fits(self, unit_id: str, text: str) -> bool:
         """Whether the text meets the format's own rules for placeholders and inline codes."""

@@ -18,10 +18,10 @@ from syscomb.project.backups import Draft, is_among, replace_output
 from syscomb.project.catalogue_target import CatalogueTarget
 from syscomb.project.file_job import FileJob
 from syscomb.project.line_target import EarlierLines, write_lines
-from syscomb.project.lock import TargetLock, lock_beside, lock_bytes, read_lock
+from syscomb.project.lock import TargetLock, bytes_beside, lock_beside, read_beside
 from syscomb.project.merge import Redo
 from syscomb.project.report import report_marks
-from syscomb.project.review import review_bytes
+from syscomb.project.review.results import review_bytes
 
 _log = logging.getLogger(__name__)
 
@@ -115,7 +115,7 @@ class Destination:
             write(pairs(), draft := files.enter_context(replace_output(self.output, self.inputs)))
             draft.stream.flush()
             if lock and lock_file and self._remembered:
-                lock_file.write(lock_bytes({self._remembered.name: lock}))
+                lock_file.write(bytes_beside(self._remembered, lock))
                 lock_file.flush()
             if sheet and self.review:
                 # With nothing new to review, a sheet that somebody may be at work on stays.
@@ -139,8 +139,7 @@ class Destination:
         return None if is_among(self._file, self.inputs) else self._file
 
     def _read_lock(self) -> TargetLock:
-        found = read_lock(lock_beside(self._remembered)) if self._remembered else {}
-        return next(iter(found.values()), TargetLock())
+        return read_beside(self._remembered) if self._remembered else TargetLock()
 
     def _line_format(self, source: CatalogueFile[Any] | None) -> Format | None:
         if self.format or not source:

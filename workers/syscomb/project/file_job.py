@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -38,6 +38,7 @@ class FileJob(NamedTuple):
     catalogue: CatalogueFile[Any]
     tasks: Sequence[Task]
     segments: Sequence[Segment]
+    reused: Mapping[str, bool] = {}  # by id, what was put without asking, and whether a person wrote it for that unit
 
     @property
     def notes(self) -> dict[str, str]:
@@ -94,15 +95,27 @@ class FileJob(NamedTuple):
         catalogue.put(unit.id, text if substitute is None else substitute, "; ".join(dict.fromkeys(faults)))
 
     def _would_break(self, task: Task, text: str, segments: Sequence[Segment], results: Sequence[Result]) -> bool:
-        from syscomb.formats.catalogues.icu import breaks_message
-
         unit = task.unit
         samples = [each.sample for each in task.outline if not isinstance(each, str)] if task.outline else [unit.sample]
-        return (
-            any(map(_has_broken_markup, segments, results, samples))
-            or not self.catalogue.fits(unit.id, text)
-            or breaks_message(text, unit.original, self.catalogue.icu_quoting, unit.apostrophes != "plain")
-        )
+        return any(map(_has_broken_markup, segments, results, samples)) or breaks_format(self.catalogue, unit, text)
+
+
+def breaks_format(catalogue: CatalogueFile[Any], unit: Unit, text: str) -> bool:
+    """By the format's own rules, and by ICU's."""
+    from syscomb.formats.catalogues.icu import breaks_message
+
+    return catalogue.for_programs and (
+        not catalogue.fits(unit.id, text)
+        or breaks_message(text, unit.original, catalogue.icu_quoting, unit.apostrophes != "plain")
+    )
+
+
+def with_safe_apostrophes(catalogue: CatalogueFile[Any], unit: Unit, text: str) -> str:
+    """A whole message with blocks has quoting of its own."""
+    from syscomb.formats.catalogues.icu import has_block
+
+    is_simple = catalogue.for_programs and not has_block(unit.original)
+    return protected_apostrophes(text, unit.original, unit.apostrophes) if is_simple else text
 
 
 def _has_broken_markup(segment: Segment, result: Result, sample: NumberSample | None) -> bool:

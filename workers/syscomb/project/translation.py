@@ -16,6 +16,7 @@ from syscomb.formats.known import CATALOGUES, format_of, open_catalogue, suffix_
 from syscomb.project.annotations import with_documents, with_glossary
 from syscomb.project.destination import Combine, Destination
 from syscomb.project.kept_outputs import KeptOutputs
+from syscomb.project.memory import Memory
 from syscomb.project.pending_units import PendingUnits, prepare
 
 _log = logging.getLogger(__name__)
@@ -89,9 +90,11 @@ def _translate_catalogue(
     options = prepare(catalogue, source.options)
     if destination.overwrite:
         catalogue.reopen([unit.id for unit in catalogue.originals() if unit.state == "translated"])
+    memory = None
     if target:
         target.merge(options.target_lang)
-    pending = PendingUnits(catalogue, source.options)
+        target.teach(memory := Memory())
+    pending = PendingUnits(catalogue, source.options, memory)
     segments = list(annotated(iter(pending.job.segments), source.glossary, source.documents))
     engines = steps.engines_for(options)
     for segment in segments:
@@ -101,7 +104,7 @@ def _translate_catalogue(
 
     def answered() -> Iterator[Segment]:
         done = []
-        asked = (replace(each, source=pending.asked(number)) for number, each in enumerate(segments))
+        asked = (replace(each, source=pending.asked(number), phrasing=None) for number, each in enumerate(segments))
         for number, heard in enumerate(steps.ask(asked, len(segments))):
             outputs = pending.restored(number, {name: first_text(each) for name, each in heard.outputs.items()})
             done.append(replace(heard, source=segments[number].source, outputs=outputs))

@@ -61,6 +61,10 @@ def outline(message: str, language: str, quoting: bool = True) -> Outline | None
     return [piece if isinstance(piece, str) else piece._replace(quoting=quoting) for piece in pieces]
 
 
+def has_block(message: str) -> bool:
+    return bool(_BLOCK_HEAD.search(message))
+
+
 def assemble(pieces: Outline, texts: Sequence[str]) -> str:
     """`texts` has the translation of each case."""
     following = iter(texts)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Self
 
 from syscomb.core.files import decode_text
@@ -29,6 +30,7 @@ class JsonFile(CatalogueFile[Keys]):
     def _load(self, data: bytes) -> None:
         text, self._layout = decode_text(data, self.path)
         text, comments = json_comments.split(text)
+        self._text = text
         try:
             self._top = json.loads(text, object_pairs_hook=self._object)
         except (ValueError, RecursionError) as error:
@@ -121,6 +123,15 @@ class JsonFile(CatalogueFile[Keys]):
                     apostrophes="curly" if self._may_be_icu else "plain",
                 )
                 yield unit, keys
+
+    def line(self, unit_id: str) -> int | None:
+        """A text in a list has the line of the list's key."""
+        keys = self._found[unit_id][1]
+        return next(filter(None, (self._lines.get(keys[:size]) for size in range(len(keys), 0, -1))), None)
+
+    @cached_property
+    def _lines(self) -> dict[Keys, int]:
+        return json_comments.key_lines(self._text, json.loads(self._text))
 
     def _is_id(self, keys: Keys) -> bool:
         return len(keys) > 1 and isinstance(keys[-2], int) and keys[-1] in _ID_KEYS

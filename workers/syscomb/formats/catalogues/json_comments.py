@@ -32,6 +32,16 @@ def by_key(comments: Mapping[int, list[str]], top: Any) -> dict[Keys, list[str]]
     return {places.get(number, ()): own for number, own in comments.items()}
 
 
+def key_lines(text: str, top: Any) -> dict[Keys, int]:
+    """`text` is `top` as JSON."""
+    lines, line, done = [], 1, 0
+    for token in _TOKEN.finditer(text):
+        if token["colon"]:
+            line, done = line + text.count("\n", done, token.start()), token.start()
+            lines.append(line)
+    return dict(zip(_keys(top), lines, strict=False))
+
+
 def restore(text: str, comments: Mapping[Keys, list[str]], top: Any) -> str:
     """`text` is `top` as JSON."""
     if not comments:

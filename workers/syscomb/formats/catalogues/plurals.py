@@ -29,6 +29,7 @@ class NumberSample(NamedTuple):
     number: str = ""
     trusted: bool = True  # False if nothing in the question tells an engine which form is wanted
     lone: bool = False  # the form serves one or two numbers, so it may spell them out
+    typical: str = ""  # a number that takes the form
 
     def ask(self, source: str) -> str:
         return source.replace(self.placeholder, self.number) if self.placeholder else source
@@ -77,6 +78,13 @@ def plan_form(
     singular: str, plural: str, numbers: Sequence[str], forms: int, protect: Sequence[str] = ()
 ) -> tuple[str, NumberSample]:
     """The source of the form that `numbers` take, in a language with so many forms, and how to ask for it."""
+    source, sample = _plan(singular, plural, numbers, forms, protect)
+    return source, sample._replace(typical=numbers[0])
+
+
+def _plan(
+    singular: str, plural: str, numbers: Sequence[str], forms: int, protect: Sequence[str]
+) -> tuple[str, NumberSample]:
     count = count_placeholder(singular, plural, protect)
     if not count:
         # Then only the source's own two forms can show, and a third would be a guess.

@@ -138,6 +138,12 @@ class PoFile(CatalogueFile[Form]):
             raise self._refusal("the header's Plural-Forms is no valid rule; mend it, or delete it") from None
         return [forms.get(form) or max(forms.values(), key=len) for form in range(int(count))]
 
+    def line(self, unit_id: str) -> int | None:
+        entry, form = self._found[unit_id][1]
+        labels = (f"msgstr[{form}]", "msgstr ")
+        offset = next((at for at, line in enumerate(entry.lines) if line.lstrip().startswith(labels)), 0)
+        return max(int(entry.parsed.linenum), 1) + offset
+
     def fits(self, unit_id: str, text: str) -> bool:
         entry, form = self._found[unit_id][1]
         lone_number = bool(entry.parsed.msgid_plural) and len(self._forms[form]) <= 2

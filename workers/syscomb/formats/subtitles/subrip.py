@@ -27,6 +27,7 @@ class _Cue:
 
 class SubRipFile(CatalogueFile[_Cue]):
     for_programs = False
+    stray_units = "it may have been timed anew"
 
     def _load(self, data: bytes) -> None:
         """A cue's text runs to the next timing or its number, since files have too many blank lines, or too few."""

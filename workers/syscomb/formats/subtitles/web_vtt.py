@@ -29,6 +29,7 @@ class _Cue:
 
 class WebVttFile(CatalogueFile[_Cue]):
     for_programs = False
+    stray_units = "it may have been timed anew"
 
     def _load(self, data: bytes) -> None:
         text, self._layout = decode_text(data, self.path)

@@ -42,6 +42,14 @@ class TableFile(CatalogueFile[Cell]):
         self._most_cells = max(MAX_CELLS, len(data))  # a larger file has room for more
         self.changes: list[tuple[str, int, int, str]] = []  # sheet, row, column and text
 
+    @property
+    def is_document(self) -> bool:
+        return True
+
+    def line(self, unit_id: str) -> int | None:
+        """The row, as a spreadsheet numbers it."""
+        return self._found[unit_id][1][1] + 1
+
     @cached_property
     def _sheets(self) -> list[Sheet]:
         sheets = [
@@ -69,6 +77,9 @@ class TableFile(CatalogueFile[Cell]):
         roles = list(map(role_of, headings))
         if not any(self.wanted):
             return roles
+        for column, heading in enumerate(headings):
+            if roles[column] == "faults" and named_language(heading, self.wanted) not in (None, self.wanted.target):
+                roles[column] = "unread"
         tags = [
             language_or_none(heading) or named_language(heading, self.wanted) if role in (None, "target") else None
             for heading, role in zip(headings, roles, strict=True)
@@ -216,12 +227,13 @@ class TableFile(CatalogueFile[Cell]):
             self._set(sheet, len(sheet.rows) - 1, self._column(sheet, role), theirs.cell(row, column))
 
     def _column(self, sheet: Sheet, role: str) -> int:
-        """One that is lacking is added. Beside a column named for its language, the target's is named so too."""
+        """One that is lacking is added. Where columns are named for their languages, so is this one."""
         if role not in sheet.columns:
             source = sheet.cell(sheet.header, sheet.columns.get("source"))
-            by_language = role == "target" and not role_of(source) and language_or_none(source)
+            language = self.wanted.target if not role_of(source) and language_or_none(source) else None
+            heading = {"target": language, "faults": f"faults ({language})"}.get(role) if language else None
             sheet.columns[role] = self._free_column(sheet)
-            self._set(sheet, sheet.header, sheet.columns[role], (by_language and self.wanted.target) or role)
+            self._set(sheet, sheet.header, sheet.columns[role], heading or role)
         return sheet.columns[role]
 
     def _set(self, sheet: Sheet, row: int, column: int, text: str) -> None:
