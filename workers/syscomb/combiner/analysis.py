@@ -31,12 +31,13 @@ from syscomb.combiner.render.spelling import Speller, weigh_spellers
 from syscomb.combiner.render.writing import write_paths
 from syscomb.combiner.rules.splices import find_splices
 from syscomb.combiner.rules.switches import RulesInForce, all_rules_but
-from syscomb.combiner.rules.vote.voted import new_vote_scratch
+from syscomb.combiner.rules.vote.voted import VoteScratch, new_vote_scratch
 from syscomb.combiner.search.fluency import Guide, NgramScores
 from syscomb.combiner.search.found import Found
 from syscomb.combiner.search.path_constraints import PathConstraints
 from syscomb.combiner.search.paths import SearchPlan, search_paths
 from syscomb.combiner.selection import merit_terms
+from syscomb.combiner.trust import trust_in
 from syscomb.combiner.view import BatchView
 from syscomb.combiner.words.classes import classify
 from syscomb.combiner.words.negations import count_negations
@@ -64,6 +65,7 @@ class Effort(NamedTuple):
 
 
 EFFORTS: dict[Preset, Effort] = {"best": Effort(24, True, 8, ORDERS), "fast": Effort(3, False, 1, 2)}
+BATCH_SEGMENTS, BATCH_CHARACTERS = 128, 400_000  # a batch's tables take some hundred bytes a token
 _HEAP_BYTES = 30 << 20
 
 
@@ -79,6 +81,7 @@ class Counted:
     shapes: Table[Shape]  # by text
     ngrams: Ngrams
     findings: Findings
+    trust: Array | None  # [hypotheses] by the segments' own weights, if any has them
 
     def hypotheses_of(self, number: int) -> tuple[Hypotheses, Hypotheses]:
         """A segment's offered hypotheses, and those of them that became hypotheses."""
@@ -117,6 +120,7 @@ class Analyser:
         self._rules = _rules_in_force(profile, ())
         engines = [*profile.engines.values(), _newcomer(profile)]
         self._agreement = np.array([engine.agreement for engine in engines])
+        self.votes_on_case = bool(profile.case_model)
         self.weights = np.array([getattr(profile.weights, name) for name in NAMES] + [each.votes for each in engines])
 
     def without(self, rules: Collection[str]) -> "Analyser":
@@ -136,9 +140,13 @@ class Analyser:
         hyps = arrange_hypotheses(table, batch.offered, scanned, self._agreement)
         ngrams = count_ngrams(table, hyps, scanned.tokens, orders)
         set_priors(table, hyps, lists.rank_decay, lists.score_within_engine, lists.score_across_engines)
-        screen_hypotheses(table, hyps, scanned, ngrams, self._agreement)
+        counted = Counted(batch, scanned, table, hyps, bias, shapes, ngrams, findings, None)
+        self._screen(segments, counted)
+        if any(segment.weights for segment in segments):  # after the screening: a trusted engine can break too
+            counted.trust = trust_in(self.profile, segments, batch, hyps)
+            hyps["prior"] *= counted.trust
         share_weight(table, hyps, self._agreement)
-        return Counted(batch, scanned, table, hyps, bias, shapes, ngrams, findings)
+        return counted
 
     def align(self, segments: Sequence[Segment], preset: Preset, room: float = math.inf) -> Aligned:
         """Only as many of the segments are taken as fill `room` characters."""
@@ -148,12 +156,11 @@ class Analyser:
         rank_hypotheses(table, hyps, ngrams)
         hyps["merit"] = math.nan
         if self.selection and (table["mode"] == SELECT).any():
-            hyps["merit"] = merit_terms(self.selection, list(self.profile.engines), table, hyps).sum(axis=1)
+            hyps["merit"] = self.merits(counted).sum(axis=1)
         count_negations(table, hyps, scanned, ngrams, self._words)
         vote_on_styles(table, hyps, scanned, ngrams)
-        choose_eligible(table, hyps, counted.shapes, self.profile.mixing == "free")
         scratch = new_vote_scratch(scanned.tokens, ngrams, self._rules.vote_rules)
-        prune_eligible(table, hyps, scanned.tokens, ngrams, scratch, effort.eligible)
+        self._narrow(counted, scratch, effort)
         plan = AlignmentPlan(self.profile.alignment == "pairwise", not effort.align_all)
         similar = (
             self._lexicon.similarities(segments[: len(table)], scanned, table, hyps)
@@ -182,12 +189,25 @@ class Analyser:
         scoring = Scoring(self.weights if weights is None else weights, aligned.expected, arc_scores)
         return search_paths(aligned.view, aligned.constraints, scoring, plan, guide)
 
+    def merits(self, counted: Counted) -> Array:
+        """[hypotheses, terms] whose sum rates each in select mode."""
+        assert self.selection
+        return merit_terms(self.selection, list(self.profile.engines), counted.segments, counted.hyps, counted.trust)
+
     def features(self, aligned: Aligned, found: Found) -> Array:
         """[paths, weights]"""
         return path_features(aligned.view, found, aligned.expected, len(self.weights))
 
     def write(self, aligned: Aligned, found: Found) -> list[Candidate]:
         return write_paths(aligned.view, found, aligned.speller, aligned.expected)
+
+    def _screen(self, segments: Sequence[Segment], counted: Counted) -> None:
+        screen_hypotheses(counted.segments, counted.hyps, counted.scanned, counted.ngrams, self._agreement)
+
+    def _narrow(self, counted: Counted, scratch: VoteScratch, effort: Effort) -> None:
+        table, hyps = counted.segments, counted.hyps
+        choose_eligible(table, hyps, counted.shapes, self.profile.mixing == "free")
+        prune_eligible(table, hyps, counted.scanned.tokens, counted.ngrams, scratch, effort.eligible)
 
 
 def _rules_in_force(profile: Profile, off: Collection[str]) -> RulesInForce:

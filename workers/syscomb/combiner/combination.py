@@ -33,6 +33,13 @@ class Combination:
         offset = solve_offset(chunk, self.profile.length_ratio) if adapt_length else 0.0
         return self.finish(chunk, offset) if chunk else []
 
+    def propose_mixes(self, segments: Sequence[Segment]) -> list[str | None]:
+        """For each judged segment in word mode, a mix that avoids more marked errors than its result would.
+
+        It becomes the result only as `verdict.mix`, once the judge has read it and prefers it.
+        """
+        return self._decoder.propose_mixes(segments)
+
     def combine(self, segments: Sequence[Segment]) -> list[Result]:
         """Each segment by itself, with no regard to documents or length."""
         return self.finish(self.decode(segments))

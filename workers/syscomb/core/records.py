@@ -68,6 +68,7 @@ class Candidate(NamedTuple):
     confidence: float
     tokens: bytes  # PACKED_TOKEN records
     case_votes: Sequence[Mapping[str, float]] = ()  # per token, each spelling's share; only for a case model
+    verdict: Sequence[MarkedError] | None = None  # the judge's errors in it; None if it was not judged
 
 
 class DocumentContext(NamedTuple):
@@ -104,6 +105,7 @@ class Candidates:
     faults: Sequence[Fault] = ()  # of the best path, which is then the only one
     document_context: DocumentContext | None = None
     doubt: float = 0.0  # what scorers add to the log odds of a major error
+    mean_penalty: float = 0.0  # of the texts that the judge read
 
 
 class Word(NamedTuple):

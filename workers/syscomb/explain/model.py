@@ -12,7 +12,7 @@ from syscomb.combiner.combination import Combination
 from syscomb.combiner.decoder import search_plan
 from syscomb.combiner.features import NAMES
 from syscomb.combiner.reranking import rerank_request, scale_of
-from syscomb.combiner.selection import TRAITS, hyp_traits, merit_terms
+from syscomb.combiner.selection import TRAITS, hyp_traits
 from syscomb.core.profile import Profile
 from syscomb.core.records import PACKED_TOKEN, Candidate, Candidates, Result, Segment
 from syscomb.explain.refusals import RefusedText, find_refusals
@@ -95,7 +95,7 @@ def _merits(analyser: Analyser, aligned: Aligned, first_token: int) -> list[Feat
     assert analyser.selection
     hyp = int(np.flatnonzero(aligned.hyps["first"] == first_token)[0])
     values = [*hyp_traits(aligned.segments, aligned.hyps)[0][hyp].tolist(), 1.0]
-    terms = merit_terms(analyser.selection, list(analyser.profile.engines), aligned.segments, aligned.hyps)[hyp]
+    terms = analyser.merits(aligned)[hyp]
     return [FeatureScore(*each) for each in zip((*TRAITS, "engine"), values, terms.tolist(), strict=True) if each[2]]
 
 

@@ -3,7 +3,9 @@
 import json
 from typing import Any, Literal
 
+from syscomb.core.display import printable
 from syscomb.core.records import Result, word_fields
+from syscomb.core.verdicts import MarkedError
 
 Format = Literal["text", "jsonl"]
 
@@ -18,6 +20,9 @@ MARK_REASONS = {
     "glossary": "no sound engine's output has the glossary's terms",
     "plural": "the engines could not be told which plural form was wanted",
     "max_length": "no engine's output is short enough",
+    "major_error": "the judge found a major error that no engine's text avoids",
+    "unjudged": "the judge gave no usable answer, so the engines voted",
+    "repaired": "the judge's model corrected the best engine's text",
 }
 
 
@@ -40,6 +45,7 @@ def result_fields(result: Result) -> dict[str, Any]:
         "degraded": result.degraded,
         "set_aside": dict(result.set_aside),
         "faults": [fault._asdict() for fault in result.faults],
+        "verdict": None if result.verdict is None else [error_fields(result.text, each) for each in result.verdict],
         "length_offset": result.length_offset,
         "profile_hash": result.profile_hash,
         "error": result.error,
@@ -47,10 +53,28 @@ def result_fields(result: Result) -> dict[str, Any]:
     }
 
 
+def error_fields(text: str, error: MarkedError) -> dict[str, Any]:
+    return {"span": list(error.span), "text": text[slice(*error.span)], "severity": error.severity, "note": error.note}
+
+
+def error_note(text: str, error: MarkedError) -> str:
+    """On one line. The note is a model's, and may hold anything."""
+    words = text[slice(*error.span)]
+    place = f'"{words}"' if words else "omission"
+    return printable(" ".join((f"{place}: {error.note}" if error.note else place).split()))
+
+
+def verdict_note(result: Result) -> str:
+    """The judge's errors that remain, the major ones first."""
+    errors = sorted(result.verdict or (), key=lambda error: error.severity != "major")
+    return "; ".join(f"{error.severity}_error ({error_note(result.text, error)})" for error in errors)
+
+
 def fault_note(result: Result) -> str:
     """Why a result is marked, for a person to read. Empty if it is not."""
-    explained = {fault.name for fault in result.faults}
+    explained = {fault.name for fault in result.faults} | ({"major_error"} if result.verdict else set())
     notes = [f"{fault.name} ({fault.detail})" for fault in result.faults]
     marks = [mark for mark in result.degraded if mark not in explained]
     notes += [f"{mark} ({MARK_REASONS[mark]})" if mark in MARK_REASONS else mark for mark in marks]
+    notes += [verdict_note(result)] * bool(result.degraded and result.verdict)
     return "; ".join(dict.fromkeys([*notes, *([result.error] if result.error else [])]))

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from syscomb.core.options import OPTION_SPECS, OPTION_TYPES, STYLES, Mode
 from syscomb.core.records import Status
+from syscomb.core.verdicts import Severity
 from syscomb.formats.json_lines import BESIDE_OUTPUTS
 from syscomb.server.refusals import MAX_DEADLINE, MAX_TEXTS
 
@@ -98,6 +99,13 @@ class FaultReply(TypedDict):
     detail: str
 
 
+class MarkedErrorReply(TypedDict):
+    span: Annotated[tuple[int, int], Field(description="Empty for an omission")]
+    text: str
+    severity: Severity
+    note: str
+
+
 class ResultReply(TypedDict):
     """As `syscomb combine --format jsonl` writes it."""
 
@@ -112,6 +120,9 @@ class ResultReply(TypedDict):
     degraded: list[str]
     set_aside: dict[str, str]
     faults: list[FaultReply]
+    verdict: Annotated[
+        list[MarkedErrorReply] | None, Field(description="The judge's errors that remain, if it read any")
+    ]
     length_offset: float
     profile_hash: str
     error: str | None

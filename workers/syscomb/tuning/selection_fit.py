@@ -8,7 +8,7 @@ import numpy as np
 from syscomb.combiner.analysis import Analyser
 from syscomb.combiner.network.backbone import rank_hypotheses
 from syscomb.combiner.reranking import rerank_request
-from syscomb.combiner.selection import TRAITS, hyp_traits
+from syscomb.combiner.selection import TEMPERATURE, TRAITS, hyp_traits
 from syscomb.core.profile import Engine, LanguageModel, Profile, Selection
 from syscomb.jit import Array
 from syscomb.models.scorers.contract import Scorer, ScorerInfo
@@ -24,7 +24,6 @@ _PRIORS = {"agreement": (0.1, 300.0), "length": (0.0, 1000.0), "length_gap": (0.
 _NO_PRIOR = 0.0, 100.0
 _HINT_PRIOR = 0.1, 30.0
 _ENGINE_PULL = 30.0  # hypotheses
-_TEMPERATURE = 0.2  # an engine that is better by this much of the scores' spread has e times the weight
 _MOST_WEIGHT = 0.45  # of three engines or more, so that the others can always outvote one
 _LEAST_WEIGHT = 0.02  # of the best engine's
 
@@ -141,7 +140,7 @@ def engine_merits(scores: Array) -> Array:
 
 def votes_by_merit(names: Sequence[str], merits: Array) -> dict[str, Engine]:
     """None is silenced, since the vote on meaning needs them all."""
-    trust = np.maximum(np.exp((merits - merits.max()) / _TEMPERATURE), _LEAST_WEIGHT)
+    trust = np.maximum(np.exp((merits - merits.max()) / TEMPERATURE), _LEAST_WEIGHT)
     while len(trust) > 2 and trust.max() > _MOST_WEIGHT * trust.sum():
         trust **= 0.95
     trust = (trust / trust.mean()).round(4).tolist()

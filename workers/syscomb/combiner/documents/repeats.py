@@ -19,24 +19,39 @@ def share_texts(members: Sequence[Candidates]) -> list[Candidates]:
         winner = _winner([members[number] for number in numbers])
         for number in numbers:
             own = members[number]
-            if own.paths[0].text != winner.paths[0].text and _fits(winner, own) and "max_length" not in winner.degraded:
+            if own.paths[0].text != winner.paths[0].text and _may_take(own, winner):
                 shared[number] = replace(winner, id=own.id)
     return shared
 
 
 def _winner(alike: Sequence[Candidates]) -> Candidates:
-    """A sound text that fits every limit, then the one chosen most often, then the surest."""
+    """A text that the judge allows, is sound and fits every limit, then the one chosen most often, then the surest."""
     votes = Counter(each.paths[0].text for each in alike)
+    allowed = {texts for each in alike if (texts := _allowed_texts(each))}
     tightest = min(alike, key=_limit)
     return min(
         alike,
         key=lambda each: (
+            -sum(each.paths[0].text in texts for texts in allowed),
             len(each.degraded),
             not _fits(each, tightest),
             -votes[each.paths[0].text],
             -each.paths[0].confidence,
         ),
     )
+
+
+def _may_take(own: Candidates, winner: Candidates) -> bool:
+    allowed = _allowed_texts(own)
+    is_allowed = allowed is None or winner.paths[0].text in allowed
+    return is_allowed and _fits(winner, own) and "max_length" not in winner.degraded
+
+
+def _allowed_texts(candidates: Candidates) -> frozenset[str] | None:
+    """Those that bring back no marked error. None, for any, if the segment was not judged."""
+    assert candidates.document_context
+    paths = [*candidates.paths, *candidates.document_context.paths]
+    return None if paths[0].verdict is None else frozenset(path.text for path in paths)
 
 
 def _limit(candidates: Candidates) -> float:

@@ -8,6 +8,7 @@ from syscomb.combiner.finish.risk import risk_of
 from syscomb.core.errors import LmUnavailableError
 from syscomb.core.profile import Profile
 from syscomb.core.records import PACKED_TOKEN, PROTECTED_TOKEN, Candidate, Candidates, Result
+from syscomb.core.verdicts import JUDGE, has_major
 from syscomb.models.loading import open_case_model
 from syscomb.models.scorers.contract import Scorer
 from syscomb.text.tokens import Token
@@ -37,6 +38,8 @@ class Finisher:
             marks = candidates.degraded
             if path.length and candidates.set_aside and self._lacks_most_engines(candidates):
                 marks = (*marks, "few_engines")
+            if path.verdict and has_major(path.verdict):
+                marks = (*marks, "major_error")
             results.append(
                 Result(
                     text=path.text,
@@ -53,6 +56,7 @@ class Finisher:
                     set_aside=candidates.set_aside,
                     faults=candidates.faults,
                     risk=risk_of(candidates, path),
+                    verdict=path.verdict,
                     _tokens=path.tokens,
                 )
             )
@@ -61,7 +65,7 @@ class Finisher:
         return results
 
     def _lacks_most_engines(self, candidates: Candidates) -> bool:
-        expected = {*candidates.engines, *candidates.missing} - self._dropped
+        expected = {*candidates.engines, *candidates.missing} - self._dropped - {JUDGE}
         return 2 * sum(candidates.set_aside.get(name) in _SILENT for name in expected) > len(expected)
 
     def _restore_case(

@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from functools import lru_cache
 from itertools import starmap
@@ -13,14 +13,16 @@ import msgpack
 from syscomb.core.limits import CHUNK_SEGMENTS
 from syscomb.core.options import NO_OPTIONS, Options, as_options, options_by_name
 from syscomb.core.records import Candidate, Candidates, DocumentContext, Fault, Hypothesis, Output, Result, Segment
+from syscomb.core.verdicts import MarkedError
 from syscomb.kafka.wire.messages import BadRecordError, Message
 
 _WORD = struct.Struct("<IIf4xQ")  # records.PACKED_TOKEN without its flags, which are private to the stages
 _FINDINGS = "set_aside", "faults"  # optional on the wire, and left out while empty
 # A stored job's digests cover these even at their defaults, and --resume compares them.
 _ALWAYS_WRITTEN = "mode", "preset", "required", "forbidden", "max_length", "protect"
+_DOUBTS = "doubt", "mean_penalty"  # optional too, and left out while 0
 _CANDIDATES_FIELDS = [
-    field.name for field in fields(Candidates) if field.name not in ("paths", "document_context", "doubt", *_FINDINGS)
+    field.name for field in fields(Candidates) if field.name not in ("paths", "document_context", *_DOUBTS, *_FINDINGS)
 ]
 _RESULT_FIELDS = [
     field.name for field in fields(Result) if field.name not in ("metadata", "verdict", "_tokens", *_FINDINGS)
@@ -117,38 +119,59 @@ def _from_wire(wire: Message, names: list[str]) -> Message:
     return found
 
 
+def _errors_from_wire(wire: Sequence[Any] | None) -> tuple[MarkedError, ...] | None:
+    return None if wire is None else tuple(MarkedError((start, end), *rest) for (start, end), *rest in wire)
+
+
+def _bare(paths: Sequence[Candidate]) -> list[tuple[Any, ...]]:
+    """Without their verdicts, which are a field of their own."""
+    return [path[:-1] for path in paths]
+
+
 def candidates_to_wire(candidates: Candidates, index: int) -> Message:
-    wire = {**_to_wire(candidates, _CANDIDATES_FIELDS), "paths": candidates.paths, "index": index}
-    if candidates.doubt:
-        wire["doubt"] = candidates.doubt
+    wire = {**_to_wire(candidates, _CANDIDATES_FIELDS), "paths": _bare(candidates.paths), "index": index}
+    wire |= {name: value for name in _DOUBTS if (value := getattr(candidates, name))}
     if part := candidates.document_context:
         # Its paths are many and much alike, and a finish worker's room for open chunks counts their bytes.
-        wire["membership"] = (*part[:-1], zlib.compress(msgpack.packb(part.paths), 1))
+        wire["membership"] = (*part[:-1], zlib.compress(msgpack.packb(_bare(part.paths)), 1))
+    verdicts = [path.verdict for path in (*candidates.paths, *(part.paths if part else ()))]
+    if verdicts.count(None) < len(verdicts):
+        wire["verdicts"] = verdicts
     return wire
 
 
 def candidates_from_wire(wire: Message) -> Candidates:
-    candidates = Candidates(list(map(Candidate._make, wire["paths"])), **_from_wire(wire, _CANDIDATES_FIELDS))
-    candidates.doubt = wire.get("doubt", 0.0)
+    verdicts = map(_errors_from_wire, wire.get("verdicts", ()))
+
+    def read_paths(bare: Sequence[Any]) -> list[Candidate]:
+        return [Candidate._make((*path, next(verdicts, None))) for path in bare]
+
+    doubts = {name: wire[name] for name in _DOUBTS if name in wire}
+    candidates = Candidates(read_paths(wire["paths"]), **_from_wire(wire, _CANDIDATES_FIELDS), **doubts)
     if part := wire.get("membership"):
         try:
-            paths = list(map(Candidate._make, msgpack.unpackb(zlib.decompress(part[-1]))))
+            paths = read_paths(msgpack.unpackb(zlib.decompress(part[-1])))
         except (zlib.error, ValueError, TypeError):
             raise BadRecordError("malformed", "the paths of a document's segment are damaged") from None
         candidates.document_context = DocumentContext._make([*part[:-1], paths])
     return candidates
 
 
+def _result_fields(result: Result) -> Message:
+    return _to_wire(result, _RESULT_FIELDS) | ({} if result.verdict is None else {"verdict": result.verdict})
+
+
 def result_to_wire(result: Result) -> Message:
-    return {**_to_wire(result, _RESULT_FIELDS), "words": list(_WORD.iter_unpack(result._tokens))}
+    return {**_result_fields(result), "words": list(_WORD.iter_unpack(result._tokens))}
 
 
 def result_to_row(result: Result, index: int) -> Message:
     """In a job's batch the words stay packed, since an object for each would be most of the queue's cost."""
-    return {**_to_wire(result, _RESULT_FIELDS), "packed_words": result._tokens, "index": index}
+    return {**_result_fields(result), "packed_words": result._tokens, "index": index}
 
 
 def result_from_wire(wire: Message) -> Result:
     tokens = wire["packed_words"] if "packed_words" in wire else b"".join(starmap(_WORD.pack, wire["words"]))
     wire = {"risk": 1.0} | wire  # optional in the format; a text that nothing has assessed must not pass for safe
-    return Result(**_from_wire(wire, _RESULT_FIELDS), metadata=wire.get("metadata"), _tokens=tokens)
+    verdict = _errors_from_wire(wire.get("verdict"))
+    return Result(**_from_wire(wire, _RESULT_FIELDS), verdict=verdict, metadata=wire.get("metadata"), _tokens=tokens)

@@ -13,6 +13,7 @@ from syscomb.core.errors import SyscombError
 from syscomb.core.limits import CHUNK_SEGMENTS
 from syscomb.core.options import OPTION_SPECS, OPTION_TYPES, Mode
 from syscomb.core.records import Status
+from syscomb.core.verdicts import Severity
 
 VERSION = 1
 MAX_NAME_LENGTH = 256
@@ -131,6 +132,12 @@ class _SegmentBatchMessage(_Versioned):
     segments: Annotated[list[BatchedSegment], Field(min_length=1)]
 
 
+_MarkedErrors = Annotated[
+    list[tuple[tuple[_Count, _Count], Severity, str]],
+    Field(description="The judge's errors: start and end in code points, severity, and note"),
+]
+
+
 class _Findings(TypedDict, total=False):
     set_aside: Annotated[dict[str, str], Field(description="By engine, why it was not heard")]
     faults: Annotated[
@@ -149,6 +156,8 @@ class SegmentCandidates(_Findings):
     degraded: list[str]
     source_length: int
     doubt: NotRequired[Annotated[float, Field(allow_inf_nan=False)]]
+    mean_penalty: NotRequired[Annotated[float, Field(ge=0, allow_inf_nan=False)]]
+    verdicts: NotRequired[Annotated[list[_MarkedErrors | None], Field(description="By path, the document's last")]]
     membership: NotRequired[
         tuple[str, str | None, str, str | None, str | None, int | None, list[str], list[str], list[str], bytes]
     ]
@@ -176,6 +185,7 @@ class _ResultFields(_Findings):
     status: Status
     confidence: float
     risk: NotRequired[Annotated[float, Field(ge=0, le=1, description="The chance of a major error")]]
+    verdict: NotRequired[_MarkedErrors]
     engines: list[str]
     missing: list[str]
     mode: Mode

@@ -19,7 +19,13 @@ function pastedOutputs() {
   return lines.length ? Object.fromEntries(entries) : undefined;
 }
 
-function showResult({ text, faults, status, confidence, risk, mode, degraded }) {
+function showResult({ text, faults: checked, verdict, status, confidence, risk, mode, degraded }) {
+  const judged = (verdict ?? []).map(({ span, text, severity, note }) => ({
+    name: `${severity} error`,
+    span,
+    detail: [text ? `"${text}"` : "omission", note].filter(Boolean).join(", "),
+  }));
+  const faults = [...checked, ...judged];
   const letters = [...text]; // spans count code points
   let shown = 0;
   $("result").replaceChildren();
