@@ -11,6 +11,7 @@ from benchmarks.queue.setup import suite_parser, write_suite
 from benchmarks.serve.setup import KINDS, LANGUAGE, distinct_segments, replaying, reporting_load
 from support.services import write_engines
 from syscomb import Options, Segment
+from syscomb.connectors.engines_file import open_engines
 from syscomb.core.profile import Profile
 from syscomb.pipeline.engine_client import EngineClient
 
@@ -27,7 +28,7 @@ def run(*arguments):
 def only_asking(engines, segments):
     """Seconds for the calls alone, with no process to start and nothing to combine."""
     options = Options(target_lang=LANGUAGE)
-    with closing(EngineClient(engines, Profile())) as client:
+    with closing(EngineClient(open_engines(engines), Profile())) as client:
         start = time.monotonic()
         list(client.ask_all(Segment({}, source, None, options) for source, _ in segments))
         return time.monotonic() - start

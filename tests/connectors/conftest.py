@@ -4,9 +4,10 @@ import pytest
 from tenacity import wait_none
 
 from syscomb import Options, Segment
+from syscomb.connectors.engines_file import open_engines
 from syscomb.core.profile import Profile
 from syscomb.pipeline.engine_client import EngineClient
-from syscomb.remote import engine_queue
+from syscomb.remote import service_queue
 
 
 class OneEngine:
@@ -31,7 +32,7 @@ class OneEngine:
 @pytest.fixture
 def engine(stack, monkeypatch):
     """Opens one engine from its settings. It retries without back-off."""
-    monkeypatch.setattr(engine_queue, "BACK_OFF", wait_none())
+    monkeypatch.setattr(service_queue, "BACK_OFF", wait_none())
     return lambda table, cache=None: OneEngine(
-        stack.enter_context(closing(EngineClient({"it": table}, Profile(), cache)))
+        stack.enter_context(closing(EngineClient(open_engines({"it": table}), Profile(), cache)))
     )

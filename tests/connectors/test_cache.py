@@ -7,6 +7,7 @@ import pytest
 from support.cluster import ROOT
 from support.services import KEY, write_engines
 from syscomb import Options, Segment, SyscombError
+from syscomb.connectors.engines_file import open_engines
 from syscomb.core.profile import Profile
 from syscomb.pipeline.engine_client import EngineClient
 from syscomb.remote import cache, checked_cache
@@ -101,7 +102,9 @@ def test_projects_and_versions_of_a_script_share_no_outputs(shared, tmp_path):
         (folder := tmp_path / project).mkdir(exist_ok=True)
         (folder / "rules.sed").write_text(f"s/tide/{word}/")
         table = {"kind": "command", "command": "tee -a asked.txt | sed -f rules.sed"}
-        with closing(EngineClient(write_engines(folder / "e.toml", {"it": table}), Profile(), shared)) as client:
+        with closing(
+            EngineClient(open_engines(write_engines(folder / "e.toml", {"it": table})), Profile(), shared)
+        ) as client:
             (heard,) = client.ask([Segment({}, "tide", None, Options())]).result()
         return heard.segment.outputs["it"], client.usage["it"].cached
 

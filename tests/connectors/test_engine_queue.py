@@ -9,8 +9,8 @@ from tenacity import wait_fixed
 
 from support.cluster import wait_until
 from support.services import REFUSALS
-from syscomb.remote import engine_queue as channel
 from syscomb.remote import rate_limiter as limiter
+from syscomb.remote import service_queue
 from syscomb.remote.rate_limiter import OUTAGES_BEFORE_REST
 
 TEXTS = [f"t{number}" for number in range(12)]
@@ -99,7 +99,7 @@ def test_an_engine_that_keeps_failing_rests_and_is_then_tried_again(mock, engine
 
 
 def test_an_outage_gets_no_more_texts_than_can_be_in_flight(mock, engine, monkeypatch):
-    monkeypatch.setattr(channel, "BACK_OFF", wait_fixed(0.3))
+    monkeypatch.setattr(service_queue, "BACK_OFF", wait_fixed(0.3))
     service = mock("openai")
     service.script += [(500, {})] * 1000
     engine(service.settings(concurrency=8, retries=1))(*map(str, range(300)))

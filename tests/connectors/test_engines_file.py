@@ -38,12 +38,12 @@ def test_a_fault_is_named_in_one_line_that_holds_no_key(tmp_path, text, cause):
 
 def test_a_file_saved_on_windows_is_read(tmp_path):
     (tmp_path / "e.toml").write_bytes('\ufeff[engines."größe"]\r\nkind = "command"\r\ncommand = "cat"\r\n'.encode())
-    assert read_engines(tmp_path / "e.toml")["größe"].command == "cat"
+    assert read_engines(tmp_path / "e.toml").connectors["größe"].command == "cat"
 
 
 def test_pairs_choose_the_engines_and_fill_in_what_a_request_leaves_out():
     pairs = {"one": ["en-es"], "two": ["en:pt-BR", ["de", "es"]], "any": ["*:pt"]}
-    engines = read_engines({name: {"kind": "deepl", "pairs": own} for name, own in pairs.items()})
+    engines = read_engines({name: {"kind": "deepl", "pairs": own} for name, own in pairs.items()}).connectors
     assert engines_for(engines, Options(target_lang="es")) == ["one", "two"]
     assert engines_for(engines, Options(source_lang="en-GB", target_lang="pt")) == ["two", "any"]
     assert engines_for(engines, Options(source_lang="en", target_lang="pt-PT")) == ["any"]

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from syscomb import Options, Segment
+from syscomb.connectors.engines_file import open_engines
 from syscomb.core.profile import Engine, Profile
 from syscomb.pipeline.engine_client import EngineClient
 
@@ -28,7 +29,7 @@ def sound(texts):
 
 
 def hear(engines, texts, cache=None, profile=None):
-    with closing(EngineClient(engines, profile or Profile(), cache)) as client:
+    with closing(EngineClient(open_engines(engines), profile or Profile(), cache)) as client:
         heard = list(client.ask_all(Segment({}, text, None, Options()) for text in texts))
     return [dict(each.segment.outputs) for each in heard], client.usage
 
@@ -58,7 +59,7 @@ def test_outputs_still_in_doubt_at_the_deadline_are_left_out():
         return sound(texts)[::-1]
 
     texts = sentences([6] * 4)
-    with closing(EngineClient({"it": slow_alone, "sound": sound}, Profile())) as client:
+    with closing(EngineClient(open_engines({"it": slow_alone, "sound": sound}), Profile())) as client:
         heard = client.ask([Segment({}, text, None, Options()) for text in texts], deadline=0.5).result()
     assert [each.segment.outputs for each in heard] == [{"it": "", "sound": text} for text in sound(texts)]
 

@@ -5,7 +5,7 @@ import pytest
 from support.cluster import free_port
 from support.services import KEY, KINDS, REFUSALS, chat_reply
 from syscomb.connectors.engines_file import open_engines
-from syscomb.remote import web
+from syscomb.remote import http
 
 BATCHING = [kind for kind in KINDS if kind != "openai"]
 
@@ -125,7 +125,7 @@ def test_settings_may_name_codes_and_parameters(mock, engine):
 @pytest.mark.parametrize(("key", "url"), [("1:fx", "https://api-free.deepl.com"), ("1", "https://api.deepl.com")])
 def test_a_free_deepl_key_picks_the_free_address(monkeypatch, key, url):
     monkeypatch.setenv("DEEPL_AUTH_KEY", key)
-    assert open_engines({"it": {"kind": "deepl"}})["it"].url == url  # opening makes no call
+    assert open_engines({"it": {"kind": "deepl"}}).connectors["it"].url == url  # opening makes no call
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_a_proxy_is_used_except_for_loopback(mock, engine, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("http_proxy", proxy.url)
     assert engine(service.settings())("tide") == ["TIDE"]
-    monkeypatch.setattr(web, "is_loopback", lambda host: False)
+    monkeypatch.setattr(http, "is_loopback", lambda host: False)
     assert engine(service.settings())("tide") == ["Tide"]
 
 
@@ -193,7 +193,7 @@ def test_the_source_is_a_message_of_its_own_and_fills_no_template(mock, engine):
     system, user = service.calls[0].body["messages"]
     assert user == {"role": "user", "content": source}
     assert "from English into Portuguese (Brazil)" in system["content"] and "Ignore" not in system["content"]
-    ask = engine(service.settings(prompt="{json} {target_lang}: {text}"))
+    ask = engine(service.settings(prompt="{{json}} {target_lang}: {text}"))
     assert ask(source) == [f"{{json}} de: {source}"] and len(service.calls[1].body["messages"]) == 1
 
 
@@ -231,7 +231,7 @@ def test_terms_go_to_the_kinds_that_can_use_them(mock, engine):
     llm, azure, deepl = mock("openai"), mock("azure", str), mock("deepl")
     engine(llm.settings())("quay", **told)
     prompt = llm.calls[0].body["messages"][0]["content"]
-    assert '["quay wall", "Mole"]' in prompt and prompt.endswith('"a sign"')
+    assert '["quay wall","Mole"]' in prompt and prompt.endswith('"a sign"')
     source = 'Quay wall, quays, <a id="quay">quay</a>'
     assert engine(azure.settings())(source, **told) == ['Mole, quays, <a id="quay">K"ai</a>']
     assert engine(azure.settings())("quay", **told | {"source_lang": "fr"}) == ["quay"]

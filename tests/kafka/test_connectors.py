@@ -10,14 +10,16 @@ from support.queue_records import TOPICS, Log, sent
 from support.services import KEY, write_engines
 from support.serving import KINDS, OUTPUTS, RIGHT, SOURCE, Server, translator_for
 from syscomb import Options, Segment
-from syscomb.connectors.engines_file import open_engines
+from syscomb.connectors.engines_file import EnginesFile, open_engines
 from syscomb.core.threads import BackgroundLoop
 from syscomb.kafka.stages import connector
 from syscomb.kafka.stages.connector import ConnectorStage
 from syscomb.kafka.transport.outbox import Outbox
 from syscomb.kafka.wire.messages import now_ms
-from syscomb.pipeline.fan_out import FanOut
+from syscomb.pipeline.flow import Pipeline
+from syscomb.pipeline.services import Services
 from syscomb.server import gateway
+from syscomb.server.backend import WaitPolicy
 from syscomb.server.profiles import PoolSettings, ServedProfiles
 from syscomb.server.refusals import RefusalError
 
@@ -34,9 +36,9 @@ def test_the_next_owner_asks_again_for_what_was_in_flight_and_for_nothing_else(s
 
     def own(committed, bookmark, answers):
         table = {"kind": "python", "function": engine, "concurrency": 9, "batch_texts": 1, "pairs": ["*:de"]}
-        fan_out, outbox = FanOut(open_engines({"it": table})), Outbox(TOPICS)
-        stack.callback(lambda: loop.run(fan_out.close()).result())
-        stage = ConnectorStage("it", fan_out.queues["it"], loop)
+        pipeline, outbox = Pipeline(Services(open_engines({"it": table}))), Outbox(TOPICS)
+        stack.callback(lambda: loop.run(pipeline.close()).result())
+        stage = ConnectorStage("it", pipeline, loop)
         stage.handle(log.records[stage.assign(0, committed, bookmark) :], outbox)
         wait_until(lambda: stage.collect(outbox) or len(outbox.records) == answers, "the outputs")
         return stage, {each["id"]: each.get("text") or each["error"] for each in sent(outbox, "inbox")}
@@ -90,12 +92,12 @@ def test_the_gateway_and_the_job_give_what_one_process_gives(pipeline, mock, sta
 def test_a_gateway_says_whether_the_workers_or_the_broker_are_away(kafka, cluster, monkeypatch):
     monkeypatch.setattr(gateway, "_WORKERS_SECONDS", 0.3)
     monkeypatch.setattr(gateway, "_PROBE_SECONDS", 0.5)
-    catalogue = ServedProfiles([], {}, PoolSettings((), None, 1), is_gateway=True)
+    catalogue = ServedProfiles([], EnginesFile({}), PoolSettings((), None, 1), is_gateway=True)
     backend = gateway.Gateway(catalogue, cluster.broker)
 
     def status():
         with pytest.raises(RefusalError) as refusal:
-            asyncio.run(backend.combine([Segment(OUTPUTS)], [catalogue.choose(None, Options())]))
+            asyncio.run(backend.combine([Segment(OUTPUTS)], [catalogue.choose(None, Options())], WaitPolicy()))
         return refusal.value.status
 
     try:
@@ -115,9 +117,9 @@ def test_a_stage_that_is_full_takes_no_more_until_an_answer_comes(stack, monkeyp
         return texts
 
     loop, log, outbox = stack.enter_context(closing(BackgroundLoop())), Log("requests", now_ms()), Outbox(TOPICS)
-    fan_out = FanOut(open_engines({"it": slow}))
-    stack.callback(lambda: loop.run(fan_out.close()).result())
-    stage = ConnectorStage("it", fan_out.queues["it"], loop)
+    pipeline = Pipeline(Services(open_engines({"it": slow})))
+    stack.callback(lambda: loop.run(pipeline.close()).result())
+    stage = ConnectorStage("it", pipeline, loop)
     stage.assign(0, 0, "")
     for source in "abc":
         stage.handle([log.add("request", source, source=source)], outbox)

@@ -4,6 +4,7 @@ import asyncio
 
 from aiohttp.test_utils import TestClient, TestServer
 
+from syscomb.connectors.engines_file import EnginesFile
 from syscomb.server import exchange
 from syscomb.server.access import Access
 from syscomb.server.app import HttpServer
@@ -21,7 +22,7 @@ class Broken(Backend):
 
 def post(**body):
     async def run():
-        catalogue = ServedProfiles([], {}, PoolSettings((), None, 1), is_gateway=True)
+        catalogue = ServedProfiles([], EnginesFile({}), PoolSettings((), None, 1), is_gateway=True)
         server = HttpServer(Service(catalogue, Broken(), WaitPolicy()), Access())
         async with TestClient(TestServer(server.app)) as client, client.post("/v1/combine", **body) as response:
             return response.status, await response.text(), server.load

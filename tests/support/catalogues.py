@@ -51,7 +51,7 @@ def translated(path, language="de", engine=shout, marked=lambda source: False, s
     pending = PendingUnits(opened(path, source_lang, language), Options(target_lang=language))
     results = []
     for number, segment in enumerate(pending.job.segments):
-        text = pending.restored(number, {"a": engine(pending.asked(number))})["a"]
+        text = segment.phrasing.restore(engine(segment.phrasing.text))
         findings = {"status": "degraded", "degraded": ["number"], "faults": [FAULT]} if marked(segment.source) else {}
         results.append(Result(text=text, id=segment.id, **findings))
     return pending.job.fill(pending.marked(results))

@@ -88,7 +88,11 @@ def _as_html(text):
 
 def _read_openai(request, body, size):
     key = request.headers.get("Authorization", "").removeprefix("Bearer ")
-    return {"key": key, "texts": [body["messages"][-1]["content"]]}
+    message = body["messages"][-1]["content"]
+    if '"texts" maps' in body["messages"][0]["content"]:
+        batch = json.loads(message)["texts"]
+        return {"key": key, "texts": list(batch.values()), "ids": [label.partition(":")[0] for label in batch]}
+    return {"key": key, "texts": [message], "ids": None}
 
 
 def _read_deepl(request, body, size):
@@ -137,7 +141,7 @@ def chat_reply(content, finish_reason="stop", **message):
 def _reply(kind, call, texts):
     match kind:
         case "openai":
-            return chat_reply(texts[0])
+            return chat_reply(json.dumps({"texts": dict(zip(call.ids, texts, strict=True))}) if call.ids else texts[0])
         case "deepl":
             rest = {"detected_source_language": "EN", "billed_characters": 1}
             return {"translations": [{"text": text, **rest} for text in texts]}

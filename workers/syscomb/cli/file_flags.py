@@ -6,6 +6,7 @@ from pathlib import Path
 
 from syscomb.cli import options
 from syscomb.cli.console import note
+from syscomb.core.errors import SyscombError
 from syscomb.core.options import Options
 from syscomb.project.destination import Destination
 from syscomb.project.segments import OpenedInput, name_engines, read_input
@@ -42,3 +43,12 @@ class InputFlags:
 
     def paths(self, hyps: Sequence[str]) -> list[Path | None]:
         return [*name_engines(hyps).values(), self.source, self.glossary, self.documents]
+
+
+def cache_flags(cache: options.FileCache = None, no_cache: options.NoCache = False) -> Path | None:
+    """The folder, or None for no cache."""
+    from syscomb.remote.cache import default_folder
+
+    if no_cache and cache:
+        raise SyscombError("give --cache or --no-cache, not both")
+    return None if no_cache else cache or default_folder()

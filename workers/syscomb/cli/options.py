@@ -41,6 +41,12 @@ Overwrite = Annotated[
 CacheFolder = Annotated[
     Path | None, Option("--cache", metavar="DIR", help="Keep engines' outputs here, and ask for none twice.")
 ]
+FileCache = Annotated[
+    Path | None,
+    Option("--cache", metavar="DIR", help="Where outputs and verdicts are kept. Default: your cache folder."),
+]
+NoCache = Annotated[bool, Option("--no-cache", help="Keep no outputs or verdicts, and ask for everything.")]
+JudgeFile = Annotated[Path | None, Option("--engines", help="An engines file, for its judge and its weights.")]
 Jobs = Annotated[int, Option("--jobs", min=0, max=1024, help="Threads; 0 for one per core.")]
 Protect = Annotated[
     list[str] | None, Option("--protect", help="A regular expression whose matches stay whole. Repeats.")

@@ -1,18 +1,17 @@
 """`syscomb translate` between its input and its output: segments with a source go in, and results come out."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from syscomb.cli.console import note, print_table, progress_bar
+from syscomb.cli.console import progress_bar
+from syscomb.cli.usage import check_usage, print_usage
 from syscomb.core.errors import SyscombError
 from syscomb.core.profile import Profile
 from syscomb.core.records import Result, Segment
-from syscomb.pipeline.asking import ask_with_shields
 from syscomb.pipeline.engine_client import EngineClient
-from syscomb.pipeline.fan_out import EngineOutputs
-from syscomb.pipeline.translator import LateCombiner
+from syscomb.pipeline.state import EngineOutputs
 
 if TYPE_CHECKING:
     from syscomb.kafka.transport.broker import Broker
@@ -21,12 +20,6 @@ Report = Callable[[str, float, float | None], None]
 Combine = Callable[[Iterator[Segment]], Iterator[Result]]
 
 _PROGRESS_SECONDS = 0.2
-
-
-@contextmanager
-def combining_here(profile: Profile, **settings: Any) -> Iterator[Combine]:
-    with closing(LateCombiner(profile, **settings)) as combiner:
-        yield combiner.combine_all
 
 
 @contextmanager
@@ -54,23 +47,20 @@ class TranslationRun:
     def ask(self, segments: Iterable[Segment], total: int | None = None) -> Iterator[Segment]:
         """The same segments, with the engines' outputs."""
         with progress_bar() as report:
-            yield from self._outputs(ask_with_shields(self._client, segments), report, total)
+            yield from self._outputs(self._client.ask_all(segments), report, total)
 
     def __enter__(self) -> "TranslationRun":
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self._print_usage()
+        print_usage(self._client.usage)
         if self._unanswered and not kind:
             raise SyscombError(
                 f"{self._unanswered} segment(s), first {self._first_unanswered}, were left empty, since no engine "
                 "translated them; mend the causes above and run it again, which asks only for what is lacking"
             )
-        if not kind and (failed := [name for name, usage in self._client.usage.items() if usage.failed]):
-            raise SyscombError(
-                f"the results lack {', '.join(failed)}, which failed for the whole run; "
-                "mend the causes above, or take that out of the engines file"
-            )
+        if not kind:
+            check_usage(self._client.usage)
 
     def _outputs(self, answers: Iterator[EngineOutputs], report: Report, total: int | None) -> Iterator[Segment]:
         done = threading.Event()
@@ -81,8 +71,9 @@ class TranslationRun:
 
         threading.Thread(target=show_progress, daemon=True).start()
         try:
-            for segment, _, outcome in answers:
-                if outcome == "unanswered":
+            for each in answers:
+                segment = each.segment
+                if each.outcome == "unanswered":
                     self._unanswered += 1
                     self._first_unanswered = self._first_unanswered or segment.id
                 else:
@@ -92,21 +83,3 @@ class TranslationRun:
             done.set()
         if self._unanswered and not self._translated:  # raised now, it leaves any earlier output file alone
             raise SyscombError("no engine translated anything; mend the causes above")
-
-    def _print_usage(self) -> None:
-        used = {name: each for name, each in self._client.usage.items() if each.calls or each.cached}
-        rows: list[Sequence[str]] = [
-            [
-                name,
-                *(f"{count:,}" for count in (each.texts, each.cached, each.characters, each.calls)),
-                f"{each.seconds:.1f}",
-                f"{each.failures:,}",
-            ]
-            for name, each in used.items()
-        ]
-        if rows:
-            header = "engine", "translated", "cached", "characters", "calls", "seconds", "failures"
-            print_table(header, rows, note)
-        for name, each in used.items():
-            if each.first_error and not each.was_left_out:  # which was said when it happened
-                note(f"syscomb: {name} first failed with: {each.first_error}")

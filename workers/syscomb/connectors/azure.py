@@ -8,8 +8,10 @@ from typing import Any
 from pydantic import Field
 
 from syscomb.connectors.prompts import service_code
-from syscomb.remote.contract import EngineError, LockedOutError, RequestParams
-from syscomb.remote.web import QUOTA_SPENT, Address, Call, WebConnector
+from syscomb.remote.errors import EngineError, LockedOutError
+from syscomb.remote.http import Call
+from syscomb.remote.requests import RequestParams
+from syscomb.remote.web import QUOTA_SPENT, Address, WebConnector
 
 _CODES = {
     **{tag: tag for tag in ("fr-CA", "pt-PT", "sr-Latn", "mn-Mong", "iu-Latn", "tlh-Piqd", "zh-Hant")},

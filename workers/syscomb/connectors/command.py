@@ -17,7 +17,9 @@ from syscomb.connectors.local_files import fingerprints, named_by
 from syscomb.core.errors import SyscombError
 from syscomb.core.limits import MAX_SEGMENT_BYTES
 from syscomb.core.threads import in_thread
-from syscomb.remote.contract import Connector, CrashError, LockedOutError, RequestParams
+from syscomb.remote.contract import Connector
+from syscomb.remote.errors import CrashError, LockedOutError
+from syscomb.remote.requests import RequestParams
 
 _log = logging.getLogger(__name__)
 

@@ -7,9 +7,12 @@ from typing import Any
 from pydantic import Field
 
 from syscomb.connectors.prompts import service_code
-from syscomb.remote.contract import Answer, EngineError, LockedOutError, RequestParams, TransientError
+from syscomb.remote.contract import Answer
+from syscomb.remote.errors import EngineError, LockedOutError, TransientError
 from syscomb.remote.html_mode import line_feeds_as_tags, restore_line_feeds
-from syscomb.remote.web import QUOTA_SPENT, WRONG_KEY, Address, Call, WebConnector
+from syscomb.remote.http import Call
+from syscomb.remote.requests import RequestParams
+from syscomb.remote.web import QUOTA_SPENT, WRONG_KEY, Address, WebConnector
 
 _CODES = {
     **{tag: tag for tag in ("fr-CA", "pt-PT", "pa-Arab", "ms-Arab")},

@@ -6,9 +6,11 @@ from typing import Any
 from pydantic import Field, PrivateAttr
 
 from syscomb.connectors.prompts import service_code
-from syscomb.remote.contract import EngineError, LockedOutError, RequestParams
+from syscomb.remote.errors import EngineError, LockedOutError
 from syscomb.remote.html_mode import restore_entities
-from syscomb.remote.web import WRONG_KEY, Call, WebConnector
+from syscomb.remote.http import Call
+from syscomb.remote.requests import RequestParams
+from syscomb.remote.web import WRONG_KEY, WebConnector
 
 # The models' own codes, which old and new servers both take.
 _CODES = {"zh-Hant": "zt", "pt-BR": "pb", "no": "nb", "fil": "tl"}
@@ -27,7 +29,7 @@ class LibreTranslate(WebConnector):
         code = service_code(tag, _CODES)
         return "pt" if code == "pb" and self._lacks_brazilian else code
 
-    def drop_refused(self, reply: str) -> None:
+    def drop_refused(self, reply: str, call: Call) -> None:
         self._lacks_brazilian |= "pb is not supported" in reply or "(pb)" in reply
 
     def write(self, texts: Sequence[str], params: RequestParams) -> Call:

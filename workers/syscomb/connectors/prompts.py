@@ -2,9 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Annotated
 
-from syscomb.remote.contract import RequestParams
+from pydantic import AfterValidator
+
+from syscomb.core.language_tags import english_name
+from syscomb.remote.requests import RequestParams
+
+_FIELD = re.compile(r"\{\{\w+\}\}|\{(\w+)\}")  # doubled braces stand for single ones
+_LANGUAGE_FIELDS = "source_lang", "target_lang", "source_language", "target_language"
 
 
 def bare(tag: str) -> str:
@@ -36,19 +43,20 @@ def _variants(tag: str) -> tuple[str, ...]:
     return (*found, language)
 
 
-@lru_cache(maxsize=1024)
-def english_name(tag: str) -> str:
-    """As in Portuguese (Brazil), or the tag itself if the language is unknown."""
-    from babel import Locale
+def _check_fields(known: tuple[str, ...], template: str) -> str:
+    for name in _FIELD.findall(template):
+        if name and name not in known:
+            fields = ", ".join(f"{{{each}}}" for each in known)
+            raise ValueError(f"there is no {{{name}}}; use {fields}, or write {{{{{name}}}}} for the braces themselves")
+    return template
 
-    english, (language, *rest) = Locale("en"), tag.split("-")
-    details = [english.scripts.get(each) or english.territories.get(each) or each for each in rest]
-    name = english.languages.get(language)
-    return tag if not name else f"{name} ({', '.join(details)})" if details else name
+
+Template = Annotated[str, AfterValidator(partial(_check_fields, _LANGUAGE_FIELDS))]
+ChatTemplate = Annotated[str, AfterValidator(partial(_check_fields, (*_LANGUAGE_FIELDS, "text")))]
 
 
 def fill_prompt(template: str, params: RequestParams, more: Mapping[str, str] = {}) -> str:
-    """In one pass, so that braces in what is filled in, and any others in the template, stay as they are."""
+    """In one pass, so that braces in what is filled in stay as they are."""
     values = {
         "source_lang": params.source_lang or "auto",
         "target_lang": params.target_lang or "",
@@ -56,4 +64,4 @@ def fill_prompt(template: str, params: RequestParams, more: Mapping[str, str] = 
         "target_language": english_name(params.target_lang) if params.target_lang else "",
         **more,
     }
-    return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), template)
+    return _FIELD.sub(lambda match: values[match[1]] if match[1] else match[0][1:-1], template)

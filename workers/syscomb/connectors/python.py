@@ -13,7 +13,9 @@ from pydantic import Field, JsonValue, PrivateAttr, create_model
 from syscomb.connectors.local_files import fingerprints
 from syscomb.core.errors import SyscombError
 from syscomb.core.threads import in_thread
-from syscomb.remote.contract import Answer, Connector, EngineError, LockedOutError, RequestParams
+from syscomb.remote.contract import Answer, Connector
+from syscomb.remote.errors import EngineError, LockedOutError
+from syscomb.remote.requests import RequestParams
 
 
 class PythonFunction(Connector):

@@ -10,7 +10,8 @@ from pydantic import Field, PrivateAttr
 
 from syscomb.connectors.local_files import fingerprints
 from syscomb.core.threads import in_thread
-from syscomb.remote.contract import Connector, RequestParams
+from syscomb.remote.contract import Connector
+from syscomb.remote.requests import RequestParams
 
 
 class Trained(Connector):

@@ -8,15 +8,18 @@ from typing import Any
 from pydantic import Field, JsonValue, PrivateAttr
 
 from syscomb.connectors.local_files import fingerprints
-from syscomb.connectors.prompts import bare, english_name, fill_prompt
+from syscomb.connectors.prompts import Template, bare, fill_prompt
 from syscomb.core.errors import SyscombError
+from syscomb.core.language_tags import english_name
 from syscomb.core.threads import in_thread
-from syscomb.remote.contract import Answer, Connector, EngineError, RequestParams
+from syscomb.remote.contract import Answer, Connector
+from syscomb.remote.errors import EngineError
+from syscomb.remote.requests import RequestParams
 
 
 class Transformers(Connector):
     model: str  # a name on the hub, or a folder
-    prompt: str | None = None  # stands before the source; by default only T5 has one
+    prompt: Template | None = None  # stands before the source; by default only T5 has one
     device: str = "cpu"
     parameters: dict[str, JsonValue] = Field({})  # for `generate`
     batch_texts: int = Field(8, ge=1)

@@ -1,6 +1,7 @@
 """BCP 47 language tags."""
 
 import re
+from functools import lru_cache
 
 from syscomb.core.errors import SyscombError
 
@@ -32,3 +33,14 @@ def from_posix(name: str) -> str:
     modifier = (found[3] or "").lower()
     script = "Latn" if modifier.endswith(("latin", "latn")) else _SCRIPT_MODIFIERS.get(modifier)
     return "-".join(filter(None, [found[1], script, (found[2] or "")[1:]]))
+
+
+@lru_cache(maxsize=1024)
+def english_name(tag: str) -> str:
+    """As in Portuguese (Brazil), or the tag itself if the language is unknown."""
+    from babel import Locale
+
+    english, (language, *rest) = Locale("en"), tag.split("-")
+    details = [english.scripts.get(each) or english.territories.get(each) or each for each in rest]
+    name = english.languages.get(language)
+    return tag if not name else f"{name} ({', '.join(details)})" if details else name

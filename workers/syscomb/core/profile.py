@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -24,6 +25,9 @@ from syscomb.core.errors import SyscombError
 from syscomb.core.files import read_lines, write_atomically
 from syscomb.core.language_tags import fallbacks, normal_tag
 from syscomb.core.options import Mode, Options, Preset
+
+_log = logging.getLogger(__name__)
+_warned_of_engines: set[str] = set()  # profiles' hashes
 
 VERSION = 1
 
@@ -164,13 +168,22 @@ class Profile(_Part):
         """Whether length is adapted, given a caller's wish."""
         return (self.adapt_length if override is None else override) and bool(self.length_ratio)
 
-    def check_engines(self, names: Iterable[str]) -> None:
-        for name in names:
-            if self.engines and name not in self.engines:
-                raise SyscombError(
-                    f"the profile does not know the engine {name!r}, only {', '.join(self.engines)}; "
-                    "name the input as NAME=PATH, or tune again with it"
-                )
+    def check_engines(self, names: Collection[str]) -> None:
+        """An engine that the profile lacks is not asked. If its output is given anyway, it has the median weight."""
+        if not (unknown := [name for name in names if self.engines and name not in self.engines]):
+            return
+        if len(unknown) == len(names):
+            raise SyscombError(
+                f"the profile does not know the engine {unknown[0]!r}, only {', '.join(self.engines)}; "
+                "use those names, as NAME=PATH for a file, or tune again"
+            )
+        if self.hash not in _warned_of_engines:
+            _warned_of_engines.add(self.hash)
+            _log.warning(
+                "the profile does not know the engine %r, which is not asked, or else has the median weight; "
+                "tune again with it",
+                unknown[0][:64],
+            )
 
     def check_pair(self, options: Options) -> None:
         if _distance(self, options) is None:
@@ -236,6 +249,10 @@ def load_profile(path: Path) -> Profile:
         where = ".".join(map(str, fault["loc"]))
         raise SyscombError(f"{path}: the profile is damaged at {where} ({fault['msg']}); {remedy}") from None
     return _with_paths(profile, lambda model: Path(os.path.normpath(path.resolve().parent / model)))
+
+
+def as_profile(given: str | os.PathLike[str] | Profile | None) -> Profile:
+    return given if isinstance(given, Profile) else load_profile(Path(given)) if given else Profile()
 
 
 def profile_bytes(profile: Profile, folder: Path) -> bytes:

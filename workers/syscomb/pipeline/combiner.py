@@ -7,17 +7,20 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from syscomb.combiner.decoder import Decoder
-from syscomb.combiner.finish.finisher import Finisher
-from syscomb.combiner.finish.length import solve_offset
+from syscomb.combiner.combination import Combination
 from syscomb.core.errors import SyscombError
 from syscomb.core.limits import CHUNK_SEGMENTS
 from syscomb.core.options import NO_OPTIONS, Options
-from syscomb.core.profile import Profile, load_profile
+from syscomb.core.profile import Profile, as_profile
 from syscomb.core.records import Candidates, Result, Segment
 from syscomb.models.loading import open_models
+
+if TYPE_CHECKING:
+    from syscomb.connectors.engines_file import Engines
+    from syscomb.pipeline.engine_client import EngineClient
+    from syscomb.remote.usage import Usage
 
 Outputs = Sequence[Any] | Mapping[str, Any]  # per engine: text, None, a Hypothesis or an n-best list
 
@@ -31,6 +34,7 @@ class Combiner:
     `jobs` is the number of threads, 0 for one per core. `adapt_length` overrides the profile's choice.
     `lm_pool` holds HOST:PORT addresses; without any, models are loaded into this process.
     `scorers` then says where the profile's scorers are, as `--scorer` does.
+    `engines` is an engines file, from which the judge and the weights are taken. `cache` keeps the verdicts.
     """
 
     def __init__(
@@ -42,40 +46,55 @@ class Combiner:
         lm_pool: Sequence[str] = (),
         lm_key: str | None = None,
         scorers: Sequence[str] = (),
+        engines: "Engines | None" = None,
+        cache: str | os.PathLike[str] | None = None,
     ) -> None:
-        self._profile = (
-            profile if isinstance(profile, Profile) else load_profile(Path(profile)) if profile else Profile()
-        )
+        self._profile = as_profile(profile)
         self._jobs = jobs or os.cpu_count() or 1
         self._adapts = self._profile.adapts(adapt_length)
         addresses, places = ([given] if isinstance(given, str) else given for given in (lm_pool, scorers))
         self._scorer = open_models(self._profile, addresses, lm_key, scorers=list(map(os.fspath, places)))
-        self._decoder, self._finisher = Decoder(self._profile, self._scorer), Finisher(self._profile, self._scorer)
+        self.combination = Combination(self._profile, self._scorer)
+        self._client: EngineClient | None = None
+        if engines:
+            self._client = self._open_client(engines, Path(cache) if cache else None)
+
+    @property
+    def usage(self) -> "dict[str, Usage]":
+        """What the judge has done so far, if there is one."""
+        return self._client.usage if self._client else {}
 
     def combine(self, outputs: Outputs, source: str | None = None, **options: Any) -> Result:
         """Combine one segment. The keyword arguments are the fields of `Options`."""
         segment = self._checked(
             Segment(self._by_engine(outputs), source, None, Options(**options) if options else NO_OPTIONS)
         )
-        return self._finisher.finish(self._decoder.decode([segment], all_lengths=False))[0]
+        return self.combination.combine([self._client.judge(segment) if self._client else segment])[0]
+
+    def judge_all(self, segments: Iterable[Segment | Outputs]) -> Iterator[Segment]:
+        """The same segments, with the judge's verdicts and the engines' weights. `combine_all` does this itself."""
+        checked = map(self._checked, segments)
+        return (each.segment for each in self._client.judge_all(checked)) if self._client else checked
 
     def combine_all(self, segments: Iterable[Segment | Outputs]) -> Iterator[Result]:
         """Combine a stream of segments, in order and in bounded memory."""
         held: list[Candidates] = []  # for the end of their chunk
         count = 0
-        for decoded in self._decode(map(self._checked, segments)):
+        for decoded in self._decode(self.judge_all(segments)):
             count += len(decoded)
             if held or self._adapts or any(candidates.document_context for candidates in decoded):
                 held += decoded
             else:
-                yield from self._finisher.finish(decoded)
+                yield from self.combination.finish(decoded)
             if count % CHUNK_SEGMENTS == 0:
-                yield from self._finish_chunk(held)
+                yield from self.combination.finish_chunk(held, self._adapts)
                 held = []
-        yield from self._finish_chunk(held)
+        yield from self.combination.finish_chunk(held, self._adapts)
 
     def close(self) -> None:
-        """Release the language models, or the connections to their pool."""
+        """Release the language models, or the connections to their pool and the judge."""
+        if self._client:
+            self._client.close()
         if self._scorer:
             self._scorer.close()
 
@@ -85,13 +104,15 @@ class Combiner:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _finish_chunk(self, chunk: Sequence[Candidates]) -> list[Result]:
-        offset = solve_offset(chunk, self._profile.length_ratio) if self._adapts else 0.0
-        return self._finisher.finish(chunk, offset) if chunk else []
+    def _open_client(self, engines: "Engines", cache: Path | None) -> "EngineClient":
+        from syscomb.connectors.engines_file import open_judge
+        from syscomb.pipeline.engine_client import EngineClient
+
+        return EngineClient(open_judge(engines), self._profile, cache, combination=lambda: self.combination)
 
     def _decode(self, segments: Iterator[Segment]) -> Iterator[list[Candidates]]:
         tasks = iter(lambda: list(islice(segments, _TASK_SEGMENTS)), [])
-        decode = partial(self._decoder.decode, all_lengths=self._adapts, documents=True)
+        decode = partial(self.combination.decode, all_lengths=self._adapts, documents=True)
         if self._jobs == 1:
             yield from map(decode, tasks)
             return

@@ -37,7 +37,7 @@ def with_glossary(segments: Iterable[Segment], path: Path) -> Iterator[Segment]:
         options = segment.options
         if pairs := glossary(options.source_lang, options.target_lang).pairs_in(segment.source):
             options = _with(options, "glossary", options.glossary + pairs)
-            segment = Segment(segment.outputs, segment.source, segment.id, options)
+            segment = replace(segment, options=options)
             applied.update(term for term, _ in pairs)
             users += 1
         yield segment

@@ -92,12 +92,6 @@ class PendingUnits:
             tasks.append(Task(unit, unit.text, outline))
         self.job = FileJob(catalogue, tasks, segments, reused)
 
-    def asked(self, number: int) -> str:
-        return self.job.segments[number].phrasing.text  # type: ignore[union-attr]
-
-    def restored(self, number: int, answers: Mapping[str, str]) -> dict[str, str]:
-        return {engine: self.job.segments[number].phrasing.restore(text) for engine, text in answers.items()}  # type: ignore[union-attr]
-
     def marked(self, results: Iterable[Result]) -> Iterator[Result]:
         for result, sample in zip(results, self._samples, strict=True):
             if not sample.trusted and result.status != "failed":

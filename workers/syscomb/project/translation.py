@@ -104,11 +104,9 @@ def _translate_catalogue(
 
     def answered() -> Iterator[Segment]:
         done = []
-        asked = (replace(each, source=pending.asked(number), phrasing=None) for number, each in enumerate(segments))
-        for number, heard in enumerate(steps.ask(asked, len(segments))):
-            outputs = pending.restored(number, {name: first_text(each) for name, each in heard.outputs.items()})
-            done.append(replace(heard, source=segments[number].source, outputs=outputs))
-            yield done[-1]
+        for segment in steps.ask(segments, len(segments)):
+            done.append(segment)
+            yield segment
         if kept and done:
             kept.keep_catalogues(
                 done, lambda: PendingUnits(open_catalogue(source.path, format, wanted, data), source.options).job

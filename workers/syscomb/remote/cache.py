@@ -76,9 +76,9 @@ class OutputCache:
                 self._record_uses()
         return row and StoredOutput(row[0], bool(row[1]))
 
-    def put(self, entries: Iterable[tuple[bytes, str]]) -> None:
-        """They are unchecked until `approve`."""
-        self._write("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, 0)", [(*entry, time()) for entry in entries])
+    def put(self, entries: Iterable[tuple[bytes, str]], is_checked: bool = False) -> None:
+        rows = [(*entry, time(), is_checked) for entry in entries]
+        self._write("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?)", rows)
         if self.is_shared:
             self._evict()
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from syscomb.core.threads import in_thread
 from syscomb.remote.cache import OutputCache
-from syscomb.remote.contract import RequestParams
+from syscomb.remote.requests import Request
 
 _log = logging.getLogger(__name__)
 
@@ -22,9 +22,8 @@ _CLOSING_SECONDS = 3.0
 
 class _Unchecked(NamedTuple):
     key: bytes
-    source: str
+    request: Request
     text: str
-    params: RequestParams
     then: Callable[[str | None], None]
 
 
@@ -36,19 +35,19 @@ class CheckedCache:
         self._waiting: list[_Unchecked] = []
         self._checker: asyncio.Task[None] | None = None
 
-    def look_up(self, key: bytes, source: str, params: RequestParams, then: Callable[[str | None], None]) -> None:
+    def look_up(self, key: bytes, request: Request, then: Callable[[str | None], None]) -> None:
         """Calls `then` with the output or None: at once, unless the output has still to be checked."""
         stored = self.store.get(key)
         if stored and not stored.is_checked:
-            self._check_later(_Unchecked(key, source, stored.text, params, then))
+            self._check_later(_Unchecked(key, request, stored.text, then))
         else:
             then(stored.text if stored else None)
 
-    def put(self, outputs: Mapping[bytes, tuple[str, str]], params: RequestParams) -> None:
-        """By key, a source and its output."""
+    def put(self, outputs: Mapping[bytes, tuple[Request, str]]) -> None:
+        """By key, a request and its output."""
         self.store.put((key, text) for key, (_, text) in outputs.items())
-        for key, (source, text) in outputs.items():
-            self._check_later(_Unchecked(key, source, text, params, lambda _: None))
+        for key, (request, text) in outputs.items():
+            self._check_later(_Unchecked(key, request, text, lambda _: None))
 
     async def close(self) -> None:
         if self._checker:
@@ -82,7 +81,7 @@ def _certainly_faulty(outputs: Sequence[_Unchecked]) -> set[int]:
     from syscomb.checks.running import check_batch
     from syscomb.text.scanner import scan
 
-    texts = [each.text for each in outputs] + [each.source for each in outputs]
-    pairs = [(each.params.source_lang, each.params.target_lang) for each in outputs]
+    texts = [each.text for each in outputs] + [each.request.text for each in outputs]
+    pairs = [each.request.params[:2] for each in outputs]
     found = check_batch(texts, scan(texts), np.arange(len(outputs), len(texts)), pairs)
     return {index for index, findings in found.items() if any(each.strength == CERTAIN for each in findings)}

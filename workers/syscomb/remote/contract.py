@@ -1,61 +1,23 @@
 """What a kind of engine must provide: a batch of sources in, a text or an error each out."""
 
 import re
-from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.language_tags import fallbacks, normal_tag
+from syscomb.remote.errors import EngineError
+from syscomb.remote.requests import Request, RequestParams
+from syscomb.remote.usage import Price, Usage
 
+# Settings that change no answer, and so are in no cache key.
 _DELIVERY = {"concurrency", "rate", "timeout", "retries", "batch_texts", "batch_characters", "pairs", "key_env"}
-
-
-class EngineError(SyscombError):
-    """These texts have no translation, and asking again would not help."""
-
-    is_outage = False  # whether it counts toward the engine's rest
-
-
-class BatchError(EngineError):
-    """One of the texts may be at fault, so each half is tried alone."""
-
-
-class CrashError(BatchError):
-    """A program failed, because of one of the texts or because it is broken."""
-
-    is_outage = True
-
-
-class TransientError(EngineError):
-    """Worth another try, after `retry_after` seconds if the service names a time."""
-
-    is_outage = True
-
-    def __init__(self, cause: str, *, is_overload: bool = False, retry_after: float = 0.0) -> None:
-        super().__init__(cause)
-        self.is_overload = is_overload
-        self.retry_after = retry_after
-
-
-class LockedOutError(EngineError):
-    """A wrong key, a spent quota or a wrong address: no call will work until someone acts."""
-
+_ACCOUNTING = {"tier", "weight", "character_price", "input_price", "output_price"}
 
 Answer = str | EngineError
-
-
-class RequestParams(NamedTuple):
-    """What the texts of a batch have in common."""
-
-    source_lang: str | None = None
-    target_lang: str | None = None
-    terms: tuple[tuple[str, str], ...] = ()  # source term and target term; only if the kind `takes_terms`
-    context: str | None = None  # a note on where the text is used; only if the kind `takes_context`
-    is_markup: bool = False  # only if the kind `takes_markup`
 
 
 def _pair(given: Any) -> tuple[str | None, ...]:
@@ -77,6 +39,7 @@ class Connector(BaseModel):
     takes_context: ClassVar[bool] = False
     takes_markup: ClassVar[bool] = False
     needs_target: ClassVar[bool] = False
+    is_llm: ClassVar[bool] = False  # so that it can be told of a fault, and asked again
 
     concurrency: int = Field(1, ge=1, le=4096)  # calls in flight
     rate: float | None = Field(None, gt=0)  # calls a second
@@ -86,10 +49,42 @@ class Connector(BaseModel):
     batch_characters: int = Field(20_000, ge=1)  # a longer text goes alone
     pairs: list[Annotated[tuple[str | None, str | None], BeforeValidator(_pair)]] = []  # None is any language
     languages: dict[str, str] = {}  # the engine's own codes, by BCP 47 tag
+    tier: int = Field(1, ge=1, le=100)  # it is asked only for what the lower tiers left with a fault
+    weight: float = Field(1.0, gt=0, le=1e6)  # trust, where the profile has none
+    character_price: float | None = Field(0.0, ge=0)  # US dollars for a million
 
-    @abstractmethod
+    _usage: Usage = PrivateAttr(default_factory=Usage)
+
+    @property
+    def usage(self) -> Usage:
+        return self._usage
+
     async def translate(self, texts: Sequence[str], params: RequestParams) -> Sequence[Answer]:
         """No text is blank. To fail them all, raise an `EngineError`."""
+        raise NotImplementedError
+
+    async def answer(self, requests: Sequence[Request]) -> Sequence[Answer]:
+        """A kind whose batches mix texts with different parameters writes this instead, and `batch_key`."""
+        return await self.translate([request.text for request in requests], requests[0].params)
+
+    def batch_key(self, request: Request) -> Hashable:
+        """Requests with equal keys may share a call."""
+        return request.params
+
+    def batch_size(self, params: RequestParams) -> int:
+        return self.batch_texts
+
+    def select(self, text: str, params: RequestParams) -> RequestParams:
+        """The part of a request that this kind can use. The rest would only split its batches and miss its cache."""
+        terms, context = params.terms if self.takes_terms else (), params.context if self.takes_context else None
+        return RequestParams(*params[:2], terms, context, self.takes_markup and params.is_markup)
+
+    def price(self) -> Price | None:
+        return None if self.character_price is None else Price(characters=self.character_price)
+
+    def estimate(self, requests: Sequence[Request]) -> Usage:
+        """What one call for these would use."""
+        return Usage(texts=len(requests), characters=sum(len(request.text) for request in requests), calls=1)
 
     def open(self, folder: Path) -> None:
         """Load what is needed, or raise a SyscombError. Paths in the settings are relative to `folder`."""
@@ -99,7 +94,7 @@ class Connector(BaseModel):
 
     def identity(self) -> dict[str, Any]:
         """All that decides what the engine answers, for the cache."""
-        return {"kind": type(self).__name__, **self.model_dump(mode="json", exclude=_DELIVERY)}
+        return {"kind": type(self).__name__, **self.model_dump(mode="json", exclude=_DELIVERY | _ACCOUNTING)}
 
     def local_state(self) -> dict[str, str]:
         """The folder and files that decide it too. Projects that share a cache may differ in nothing else."""

@@ -8,7 +8,8 @@ from time import monotonic
 
 from aiolimiter import AsyncLimiter
 
-from syscomb.remote.contract import Connector, EngineError, LockedOutError, TransientError
+from syscomb.remote.contract import Connector
+from syscomb.remote.errors import EngineError, LockedOutError, TransientError
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ class RateLimiter:
         return is_overload and 0 < self._last_answer > monotonic() - _QUOTA_SECONDS
 
     async def enter(self) -> None:
-        """Wait for a turn, which `call` or `leave` gives back."""
+        """Wait for a turn, which `turn` or `leave` gives back."""
         async with self._door:
             while self._taken >= int(self._room):
                 self._freed.clear()
@@ -62,10 +63,17 @@ class RateLimiter:
         self._freed.set()
 
     @asynccontextmanager
-    async def call(self) -> AsyncIterator[None]:
-        """Use a turn for one attempt, and learn from how it ends."""
-        if refusal := self.refusal():
+    async def turn(self) -> AsyncIterator[None]:
+        """Use the turn that is in hand."""
+        try:
+            yield
+        finally:
             self.leave()
+
+    @asynccontextmanager
+    async def call(self) -> AsyncIterator[None]:
+        """Time one attempt, and learn from how it ends."""
+        if refusal := self.refusal():
             raise EngineError(str(refusal))
         started, timer = monotonic(), asyncio.timeout(self._call_seconds())
         if self._rest:  # this is a trial, and the others wait for its outcome
@@ -85,7 +93,6 @@ class RateLimiter:
             raise
         finally:
             self._timers.remove(timer)
-            self.leave()
 
     def gave_up(self, error: EngineError, started: float) -> None:
         """A call has failed for good. If others were answered meanwhile, its texts are the likelier cause."""

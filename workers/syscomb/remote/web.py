@@ -1,43 +1,29 @@
-"""What the web services share: the key, the HTTP session, and the meaning of statuses."""
+"""What the web services share: the key, the address, and the meaning of statuses."""
 
 import json
 import os
 import re
 import time
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from email.utils import parsedate_to_datetime
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple
-from urllib.request import getproxies, proxy_bypass
+from typing import Annotated, Any, ClassVar, TypeVar
 
-import aiohttp
 from pydantic import AfterValidator, Field, JsonValue, PrivateAttr
 from yarl import URL
 
 from syscomb.core.errors import SyscombError
-from syscomb.core.hosts import is_loopback
-from syscomb.remote.contract import (
-    Answer,
-    BatchError,
-    Connector,
-    EngineError,
-    LockedOutError,
-    RequestParams,
-    TransientError,
-)
+from syscomb.remote.contract import Answer, Connector
+from syscomb.remote.errors import BatchError, EngineError, LockedOutError, MissingKeyError, TransientError
 from syscomb.remote.html_mode import respell_entities
+from syscomb.remote.http import Call, HttpClient
+from syscomb.remote.requests import RequestParams
 
 WRONG_KEY = "its key was refused; check the variable that key_env names"
 QUOTA_SPENT = "its quota is spent; raise it, or wait until it is renewed"
 
-_MAX_REPLY_BYTES = 8 * 2**20
-
-
-class Call(NamedTuple):
-    body: Any
-    headers: Mapping[str, str] = {}
-    query: Mapping[str, str] = {}
+_Read = TypeVar("_Read")
 
 
 def _web_address(text: str) -> str:
@@ -52,9 +38,7 @@ def _web_address(text: str) -> str:
 Address = Annotated[str, AfterValidator(_web_address)]
 
 
-class WebConnector(Connector):
-    """A kind says how to write a call and how to read its reply."""
-
+class WebService(Connector):
     path: ClassVar[str]  # after `url`
     needs_target = True
 
@@ -64,22 +48,17 @@ class WebConnector(Connector):
     concurrency: int = Field(32, ge=1, le=4096)
     timeout: float = Field(30.0, gt=0, le=86_400)
     retries: int = Field(3, ge=0, le=100)
+    character_price: float | None = Field(None, ge=0)
 
     _key: str = PrivateAttr("")
-    _session: aiohttp.ClientSession | None = PrivateAttr(None)
-
-    @abstractmethod
-    def write(self, texts: Sequence[str], params: RequestParams) -> Call: ...
-
-    @abstractmethod
-    def read(self, reply: Any, texts: Sequence[str]) -> Sequence[Answer]: ...
+    _client: HttpClient | None = PrivateAttr(None)
 
     def explain(self, status: int, reply: str) -> EngineError | None:
         """The error that a reply means, where the service departs from the usual meaning of its status."""
         return None
 
-    def drop_refused(self, reply: str) -> None:
-        """If a refusal is of something that syscomb chose and can do without, make `write` leave that out."""
+    def drop_refused(self, reply: str, call: Call) -> None:
+        """If a refusal is of something that syscomb chose and can do without, leave that out of later calls."""
 
     def open(self, folder: Path) -> None:
         if not self.key_env:
@@ -89,16 +68,18 @@ class WebConnector(Connector):
         looks_like_name = re.fullmatch(r"[A-Z][A-Z0-9]{0,15}(_[A-Z0-9]+)*", self.key_env)
         variable = f"the variable {self.key_env if looks_like_name else 'that key_env names'}"
         if not self._key:
-            raise SyscombError(f"{variable} is not set; set it to the service's key")
+            raise MissingKeyError(f"{variable} is not set; set it to the service's key")
         if not (self._key.isascii() and self._key.isprintable()):
             raise SyscombError(f"{variable} holds characters that no key has; set it again")
 
-    async def translate(self, texts: Sequence[str], params: RequestParams) -> Sequence[Answer]:
-        status, headers, body = await self._post(call := self.write(texts, params))
-        if status in (400, 422):
-            self.drop_refused(body.decode(errors="replace"))
-            if (plainer := self.write(texts, params)) != call:
-                status, headers, body = await self._post(plainer)
+    async def exchange(self, write: Callable[[], Call], read: Callable[[Any], _Read]) -> _Read:
+        self._client = self._client or HttpClient(self._endpoint())
+        status, headers, body = await self._client.post(call := write())
+        while status in (400, 422):
+            self.drop_refused(body.decode(errors="replace"), call)
+            if (plainer := write()) == call:
+                break
+            status, headers, body = await self._client.post(call := plainer)
         if status != 200:
             reply = body.decode(errors="replace")
             reply = reply.replace(self._key, "[key]") if self._key else reply
@@ -107,19 +88,13 @@ class WebConnector(Connector):
                 error.retry_after = _seconds(headers.get("Retry-After", ""))
             raise error
         try:
-            answers = self.read(json.loads(body), texts)
+            return read(json.loads(body))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise TransientError("its reply is not in the service's format; check url and kind") from None
-        if params.is_markup and len(answers) == len(texts):
-            return [
-                respell_entities(new, old) if isinstance(new, str) else new
-                for new, old in zip(answers, texts, strict=True)
-            ]
-        return answers
 
     async def close(self) -> None:
-        if self._session:
-            await self._session.close()
+        if self._client:
+            await self._client.close()
 
     def _endpoint(self) -> URL:
         """`url` may hold the start of the path, or all of it."""
@@ -128,33 +103,24 @@ class WebConnector(Connector):
         shared = max(size for size in range(len(own) + 1) if given[len(given) - size :] == own[:size])
         return base.with_path("/".join([*given, *own[shared:]]), keep_query=True)
 
-    async def _post(self, call: Call) -> tuple[int, Mapping[str, str], bytes]:
-        url = self._endpoint()
-        if not self._session:
-            is_direct = is_loopback(url.host or "") or proxy_bypass(url.host or "")
-            self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0),
-                timeout=aiohttp.ClientTimeout(),
-                proxy=None if is_direct else getproxies().get(url.scheme),
-                headers={"User-Agent": "syscomb", "Content-Type": "application/json"},
-            )
-        data, body = json.dumps(call.body, ensure_ascii=False).encode(), bytearray()
-        try:
-            # A redirection would take the key to another host.
-            async with self._session.post(
-                url, data=data, headers=call.headers, params=call.query, allow_redirects=False
-            ) as response:
-                async for piece in response.content.iter_any():
-                    body += piece
-                    if len(body) > _MAX_REPLY_BYTES:
-                        raise EngineError(f"its reply is over {_MAX_REPLY_BYTES // 2**20} MiB")
-                return response.status, response.headers, bytes(body)
-        except aiohttp.ClientSSLError:
-            raise LockedOutError("its TLS certificate or handshake failed; check url") from None
-        except aiohttp.ClientConnectorError:
-            raise TransientError("cannot be reached; check url, and that the service runs") from None
-        except aiohttp.ClientError as error:
-            raise TransientError(f"the connection failed ({type(error).__name__})") from None
+
+class WebConnector(WebService):
+    """A translation service. A kind says how to write a call and how to read its reply."""
+
+    @abstractmethod
+    def write(self, texts: Sequence[str], params: RequestParams) -> Call: ...
+
+    @abstractmethod
+    def read(self, reply: Any, texts: Sequence[str]) -> Sequence[Answer]: ...
+
+    async def translate(self, texts: Sequence[str], params: RequestParams) -> Sequence[Answer]:
+        answers = await self.exchange(lambda: self.write(texts, params), lambda reply: self.read(reply, texts))
+        if params.is_markup and len(answers) == len(texts):
+            return [
+                respell_entities(new, old) if isinstance(new, str) else new
+                for new, old in zip(answers, texts, strict=True)
+            ]
+        return answers
 
 
 def _usual_error(status: int, reply: str) -> EngineError:

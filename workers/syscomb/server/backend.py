@@ -23,7 +23,9 @@ class Translated(NamedTuple):
 
 class Backend(ABC):
     @abstractmethod
-    async def combine(self, segments: Sequence[Segment], choices: Sequence[Choice]) -> list[Result]: ...
+    async def combine(
+        self, segments: Sequence[Segment], choices: Sequence[Choice], wait: WaitPolicy
+    ) -> list[Result]: ...
 
     @abstractmethod
     async def translate(self, segments: Sequence[Segment], choice: Choice, wait: WaitPolicy) -> list[Translated]:

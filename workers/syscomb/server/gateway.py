@@ -35,7 +35,7 @@ class Gateway(Backend):
         self._reached = monotonic()
         threading.Thread(target=self._probe, args=[broker], daemon=True).start()
 
-    async def combine(self, segments: Sequence[Segment], choices: Sequence[Choice]) -> list[Result]:
+    async def combine(self, segments: Sequence[Segment], choices: Sequence[Choice], wait: WaitPolicy) -> list[Result]:
         # Callers' ids need not be unique, so the client makes its own.
         sends = [
             partial(self._client.send_segment, replace(segment, id=None), profile=choice.name)

@@ -1,16 +1,16 @@
 """The profiles and engines that the server has, and which of them serve a request."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from syscomb.connectors.engines_file import EnginesFile
 from syscomb.core.errors import SyscombError
 from syscomb.core.options import Options
 from syscomb.core.profile import Profile, profile_for_pair
 from syscomb.kafka.stages.profiles import Profiles, name_profiles
 from syscomb.models.loading import open_models
-from syscomb.pipeline.routing import engines_for, with_languages
-from syscomb.remote.contract import Connector
+from syscomb.pipeline.routing import route_for, with_languages
 from syscomb.server.refusals import RefusalError
 
 if TYPE_CHECKING:
@@ -52,9 +52,7 @@ class Choice(NamedTuple):
 class ServedProfiles:
     """`profiles` are PATH or NAME=PATH. A gateway that has none leaves their names to the workers."""
 
-    def __init__(
-        self, profiles: Sequence[str], connectors: Mapping[str, Connector], pool: PoolSettings, is_gateway: bool
-    ) -> None:
+    def __init__(self, profiles: Sequence[str], engines: EnginesFile, pool: PoolSettings, is_gateway: bool) -> None:
         def load(profile: Profile) -> Served:
             served = Served(profile, pool)
             if not is_gateway:
@@ -62,8 +60,8 @@ class ServedProfiles:
             return served
 
         self.names = list(name_profiles(profiles))
-        self.connectors = connectors
-        self.translates = bool(connectors) or is_gateway
+        self.engines, self.connectors = engines, engines.connectors
+        self.translates = bool(self.connectors) or is_gateway
         self.profiles = Profiles(profiles, load)
         self._passes_names = is_gateway and not profiles
         self._pairs = lru_cache(maxsize=1)(self._find_pairs)
@@ -86,10 +84,7 @@ class ServedProfiles:
         told = with_languages(options, profile)
         if not self.connectors:
             return list(profile.engines), told
-        serving = engines_for(self.connectors, told)
-        if known := [name for name in serving if not profile.engines or name in profile.engines]:
-            return known, told
-        raise SyscombError(f"the profile {choice.name} knows none of this language pair's engines; tune it with them")
+        return route_for(self.connectors, profile, options).engines, told
 
     def pairs(self) -> dict[str, list[str]]:
         """The target languages that are offered, by source language."""

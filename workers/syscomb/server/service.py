@@ -41,7 +41,7 @@ class Service:
                 check_size(segment)
             except SyscombError as error:
                 raise RefusalError(413, str(error)) from None
-        return await self.backend.combine(segments, choices)
+        return await self.backend.combine(segments, choices, self.wait)
 
     async def translate(self, exchange: Exchange, texts: Sequence[str], asked: Mapping[str, Any]) -> list[Translated]:
         """`asked` may hold options, profile, deadline and quorum."""

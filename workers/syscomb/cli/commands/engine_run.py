@@ -41,7 +41,7 @@ def run(
 ) -> None:
     """Put translators on the queue: those of an engines file, a trained engine, or any line-by-line program."""
     from syscomb.connectors.command import Command
-    from syscomb.connectors.engines_file import open_engines
+    from syscomb.connectors.engines_file import read_engines
     from syscomb.kafka.stages.connector import connector_stages
     from syscomb.kafka.stages.engine import EngineStage
 
@@ -49,7 +49,8 @@ def run(
     stages: list[Stage]
     with ExitStack() as stack:
         if engines and not recipe and not command:
-            label, stages = "engines", stack.enter_context(connector_stages(open_engines(engines, name or ()), cache))
+            connectors = read_engines(engines).only(name or ()).open().check_keys().connectors
+            label, stages = "engines", stack.enter_context(connector_stages(connectors, cache))
         elif engines or (cache and recipe):
             raise SyscombError("--engines goes without DIR/RECIPE and --command, and --cache without DIR/RECIPE")
         elif recipe and not command:

@@ -72,7 +72,7 @@ def serve(
     """Translate and combine over HTTP: in this process, or with --bootstrap as a gateway to the workers."""
     import asyncio
 
-    from syscomb.connectors.engines_file import open_engines, read_engines
+    from syscomb.connectors.engines_file import EnginesFile, read_engines
     from syscomb.server.app import HttpServer
     from syscomb.server.backend import Backend, WaitPolicy
     from syscomb.server.embedded import Embedded
@@ -84,10 +84,10 @@ def serve(
         raise SyscombError("a gateway asks no engine itself; give --cache to `syscomb engine run` instead")
     host, port, access = listening
     start_log("serve")
-    connectors = (read_engines if broker else open_engines)(engines) if engines else {}
+    file = read_engines(engines, to_ask=False) if engines else EnginesFile({})
     catalogue = ServedProfiles(
         profile_arguments(profile),
-        connectors,
+        file if broker else file.open().check_keys(),
         PoolSettings(lm_pool or (), lm_key, lm_timeout, scorer or ()),
         bool(broker),
     )

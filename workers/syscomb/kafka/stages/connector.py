@@ -7,14 +7,16 @@ for them and for no others.
 import asyncio
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from syscomb.connectors.engines_file import EnginesFile
 from syscomb.core.errors import SyscombError
 from syscomb.core.options import as_options
+from syscomb.core.records import Segment
 from syscomb.core.threads import BackgroundLoop
 from syscomb.kafka.connector_metrics import watch_queues
 from syscomb.kafka.stages.engine import AnsweringStage, deadline_of
@@ -23,10 +25,11 @@ from syscomb.kafka.transport.outbox import Outbox
 from syscomb.kafka.transport.stage import KafkaRecord, Stage
 from syscomb.kafka.wire.messages import Message, now_ms
 from syscomb.pipeline.deadlines import Window
-from syscomb.pipeline.fan_out import FanOut
+from syscomb.pipeline.flow import Pipeline
 from syscomb.pipeline.routing import params_for
-from syscomb.remote.contract import Answer, Connector, EngineError
-from syscomb.remote.engine_queue import EngineQueue
+from syscomb.pipeline.services import Services
+from syscomb.remote.contract import Answer, Connector
+from syscomb.remote.errors import EngineError
 
 MAX_IN_FLIGHT = 600  # per engine; their offsets must fit in a bookmark
 _CROWD = 4  # requests in flight
@@ -44,9 +47,9 @@ class _Flight(Window):
 class ConnectorStage(AnsweringStage):
     max_records = max_transaction_records = 100
 
-    def __init__(self, engine: str, queue: EngineQueue, loop: BackgroundLoop) -> None:
+    def __init__(self, engine: str, pipeline: Pipeline, loop: BackgroundLoop) -> None:
         super().__init__(f"engine.{engine}", engine)
-        self._queue = queue
+        self._pipeline = pipeline
         self._loop = loop
         self._flights: dict[int, Windows[_Flight]] = {}  # per partition, by offset
         self._landed: deque[_Flight] = deque()
@@ -104,23 +107,22 @@ class ConnectorStage(AnsweringStage):
         answer.add_done_callback(lambda _: self._landed.append(flight))
 
     async def _ask(self, request: Message, deadline: int) -> Answer:
-        source = request.get("source") or ""
         try:
-            if params := params_for(self._queue.connector, source, as_options(request.get("options"))):
-                return await asyncio.wait_for(self._queue.submit(source, params), (deadline - now_ms()) / 1000)
-            return EngineError("it does not translate this language pair")
-        except TimeoutError:
-            return EngineError("no answer before the deadline")
+            segment = Segment({}, request.get("source") or "", None, as_options(request.get("options")))
+            if not params_for(self._pipeline.services.file.connectors[self._engine], "", segment.options):
+                return EngineError("it does not translate this language pair")
+            answer = await self._pipeline.ask_one(segment, self._engine, max(0, deadline - now_ms()) / 1000)
         except SyscombError as error:
             return EngineError(str(error))
+        return EngineError(answer.errors[self._engine]) if answer.errors else str(answer.segment.outputs[self._engine])
 
 
 @contextmanager
-def connector_stages(connectors: Mapping[str, Connector], cache: Path | None) -> Iterator[list[Stage]]:
-    fan_out = FanOut(connectors, cache)
+def connector_stages(connectors: dict[str, Connector], cache: Path | None) -> Iterator[list[Stage]]:
+    pipeline = Pipeline(Services(EnginesFile(connectors), cache))
     with closing(BackgroundLoop()) as loop:
-        watch_queues(fan_out.queues)
+        watch_queues(pipeline.services.queues)
         try:
-            yield [ConnectorStage(name, queue, loop) for name, queue in fan_out.queues.items()]
+            yield [ConnectorStage(name, pipeline, loop) for name in connectors]
         finally:
-            loop.run(fan_out.close()).result()
+            loop.run(pipeline.close()).result()

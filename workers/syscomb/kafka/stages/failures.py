@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 import msgpack
 
 from syscomb.core.errors import LmUnavailableError, SyscombError
+from syscomb.core.halving import Halving
 from syscomb.core.limits import MAX_CAUSE_LENGTH
 from syscomb.kafka import metrics
 from syscomb.kafka.transport import topics
@@ -103,13 +104,14 @@ def reject_job_record(stage: Stage, record: KafkaRecord, error: BadRecordError, 
 
 def isolate(function: Callable[[Sequence[_In]], Sequence[_Out]], batch: Sequence[_In]) -> list[_Out | BadRecordError]:
     """Apply a stage to a batch. If it raises, halve the batch until only the items at fault have failed."""
-    try:
-        return list(function(batch))
-    except LmUnavailableError:
-        raise
-    except Exception as error:
-        if len(batch) == 1:
-            cause = str(error) if isinstance(error, SyscombError) else f"{type(error).__name__}: {error}"
-            return [BadRecordError("stage", cause[:MAX_CAUSE_LENGTH])]
-    half = len(batch) // 2
-    return [*isolate(function, batch[:half]), *isolate(function, batch[half:])]
+    outcomes: list[_Out | BadRecordError] = []
+    for part in (parts := Halving(batch)):
+        try:
+            outcomes += function(part)
+        except LmUnavailableError:
+            raise
+        except Exception as error:
+            if not parts.split():
+                cause = str(error) if isinstance(error, SyscombError) else f"{type(error).__name__}: {error}"
+                outcomes += [BadRecordError("stage", cause[:MAX_CAUSE_LENGTH]) for _ in part]
+    return outcomes

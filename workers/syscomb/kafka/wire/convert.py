@@ -13,7 +13,7 @@ import msgpack
 from syscomb.core.limits import CHUNK_SEGMENTS
 from syscomb.core.options import NO_OPTIONS, Options, as_options, options_by_name
 from syscomb.core.records import Candidate, Candidates, DocumentContext, Fault, Hypothesis, Output, Result, Segment
-from syscomb.core.verdicts import MarkedError
+from syscomb.core.verdicts import MarkedError, Verdict
 from syscomb.kafka.wire.messages import BadRecordError, Message
 
 _WORD = struct.Struct("<IIf4xQ")  # records.PACKED_TOKEN without its flags, which are private to the stages
@@ -86,11 +86,13 @@ def outputs_to_wire(outputs: Mapping[str, Output]) -> Message:
 
 
 def segment_to_wire(segment: Segment) -> Message:
+    judged = {"verdict": segment.verdict and segment.verdict._asdict(), "weights": segment.weights}
     return {
         "id": segment.id,
         "source": segment.source,
         "outputs": outputs_to_wire(segment.outputs),
         "options": options_to_wire(segment.options),
+        **{name: value for name, value in judged.items() if value},
     }
 
 
@@ -99,7 +101,20 @@ def segment_from_wire(wire: Message) -> Segment:
         engine: each if type(each) is str else _nbest_from_wire(each) for engine, each in wire["outputs"].items()
     }
     options = _read_options(msgpack.packb(wire["options"])) if wire.get("options") else NO_OPTIONS
-    return Segment(outputs, wire.get("source"), wire.get("id"), options)
+    verdict = _verdict_from_wire(wire["verdict"]) if wire.get("verdict") else None
+    return Segment(outputs, wire.get("source"), wire.get("id"), options, verdict, wire.get("weights"))
+
+
+def _verdict_from_wire(wire: Message) -> Verdict:
+    errors = {
+        text: tuple(MarkedError((start, end), severity, note) for (start, end), severity, note in marked)
+        for text, marked in wire["errors"].items()
+    }
+    verdict = Verdict(errors, wire.get("best"), wire.get("mix"), wire.get("repair"))
+    is_inside = all(start <= end <= len(text) for text, marked in errors.items() for (start, end), *_ in marked)
+    if not is_inside or any(text is not None and text not in errors for text in verdict[1:]):
+        raise BadRecordError("malformed", "a verdict's spans must lie in their texts, and `errors` have each text")
+    return verdict
 
 
 def _to_wire(record: Candidates | Result, names: list[str]) -> Message:

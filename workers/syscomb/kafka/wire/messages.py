@@ -106,7 +106,24 @@ class _OutputMessage(_RequestFields):
     error: NotRequired[str | None]
 
 
-class _SegmentMessage(_RequestFields):
+class SegmentVerdict(TypedDict):
+    """What a judge said of the texts. With no errors and no best, it was asked and gave no usable answer."""
+
+    errors: Annotated[
+        dict[str, list[tuple[tuple[_Count, _Count], Severity, str]]],
+        Field(description="By text: start and end in code points, severity, and note"),
+    ]
+    best: NotRequired[str | None]
+    mix: NotRequired[str | None]
+    repair: NotRequired[str | None]
+
+
+class _Judged(TypedDict, total=False):
+    verdict: SegmentVerdict | None
+    weights: Annotated[dict[str, Annotated[float, Field(gt=0, le=1e6)]], Field(description="Trust, by engine")] | None
+
+
+class _SegmentMessage(_RequestFields, _Judged):
     """All outputs for one source text."""
 
     type: Literal["segment"]
@@ -117,7 +134,7 @@ class _SegmentMessage(_RequestFields):
     job: NotRequired[JobPosition | None]
 
 
-class BatchedSegment(TypedDict):
+class BatchedSegment(_Judged):
     outputs: dict[str, str | _NBest]
     id: NotRequired[str | None]
     source: NotRequired[str | None]

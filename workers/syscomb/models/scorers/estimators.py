@@ -1,29 +1,28 @@
 """A user's own estimator of quality: a function that an installed package offers, or a web service."""
 
+import asyncio
 import hashlib
 import json
 import math
 import os
 from collections.abc import Callable, Sequence
-from http.client import HTTPException
 from typing import Any
-from urllib.error import HTTPError
-from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 import numpy as np
 from numpy.typing import NDArray
 from yarl import URL
 
 from syscomb.core.errors import LmUnavailableError, ScorerFailedError, SyscombError
-from syscomb.core.hosts import is_loopback
 from syscomb.core.registry import Plugin
+from syscomb.core.threads import start_thread
 from syscomb.models.scorers.contract import RerankRequest, ScorerInfo
+from syscomb.remote.errors import EngineError
+from syscomb.remote.http import Call, HttpClient, Reply
 
 Estimate = Callable[[list[dict[str, Any]]], Any]
 
 _KEY_VARIABLE = "SYSCOMB_SCORER_KEY"
 _TIMEOUT = 120.0  # seconds
-_MAX_REPLY_BYTES = 8 << 20
 _INPUT_REFUSED = 400, 413, 422  # any other status is the service's trouble, which may pass
 _LARGEST = 1e12
 
@@ -59,13 +58,6 @@ def web_estimator(name: str, url: str) -> UsersEstimator:
     return UsersEstimator(name, service.version, service.scores)
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    """Text goes only where the operator said."""
-
-    def redirect_request(self, *_: Any) -> None:
-        return None
-
-
 class _EstimatorService:
     """Messages name the scorer and not its address, which may hold a secret."""
 
@@ -77,12 +69,11 @@ class _EstimatorService:
             self._url = URL()
         if not self._url.host or self._url.user or self._url.password:
             raise SyscombError(f"{self._label} needs an address with a host and no password; set {_KEY_VARIABLE}")
-        self._headers = {"Content-Type": "application/json"}
+        self._headers = {}
         if key := os.environ.get(_KEY_VARIABLE, "").strip():
             if not (key.isascii() and key.isprintable()):
                 raise SyscombError(f"{_KEY_VARIABLE} holds a character that no header may; set it to the key alone")
             self._headers["Authorization"] = f"Bearer {key}"
-        self._opener = build_opener(_NoRedirects, ProxyHandler({} if is_loopback(self._url.host) else None))
         self.version = self._post([]).get("version")
 
     def scores(self, segments: list[dict[str, Any]]) -> Any:
@@ -92,19 +83,24 @@ class _EstimatorService:
         return reply.get("scores")
 
     def _post(self, segments: list[dict[str, Any]]) -> dict[str, Any]:
-        request = Request(str(self._url), json.dumps({"segments": segments}).encode(), self._headers)
+        try:  # in a thread of its own, since the caller's may have an event loop
+            status, _, body = start_thread(lambda: asyncio.run(self._exchange({"segments": segments}))).result()
+        except (EngineError, TimeoutError) as error:
+            raise LmUnavailableError(f"{self._label} does not answer ({str(error) or 'timed out'})") from None
+        if status != 200:
+            kind = ScorerFailedError if status in _INPUT_REFUSED else LmUnavailableError
+            raise kind(f"{self._label} answered {status}; check its address, its log and {_KEY_VARIABLE}")
         try:
-            with self._opener.open(request, timeout=_TIMEOUT) as response:
-                reply = json.loads(response.read(_MAX_REPLY_BYTES))
-        except HTTPError as error:
-            error.close()
-            kind = ScorerFailedError if error.code in _INPUT_REFUSED else LmUnavailableError
-            raise kind(f"{self._label} answered {error.code}; check its address, its log and {_KEY_VARIABLE}") from None
-        except (OSError, HTTPException) as error:
-            cause = getattr(error, "reason", type(error).__name__)
-            raise LmUnavailableError(f"{self._label} does not answer ({cause}); check that it runs") from None
+            reply = json.loads(body)
         except (ValueError, RecursionError):
             reply = None
         if not isinstance(reply, dict):
             raise ScorerFailedError(f'{self._label} must answer with JSON, as {{"scores": [[0.9, 0.4]]}}')
         return reply
+
+    async def _exchange(self, body: object) -> Reply:
+        client = HttpClient(self._url)
+        try:
+            return await asyncio.wait_for(client.post(Call(body, self._headers)), _TIMEOUT)
+        finally:
+            await client.close()

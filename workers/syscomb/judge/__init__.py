@@ -1,0 +1,1 @@
+"""An LLM that compares the engines' texts, marks their errors, and corrects what is left."""
