@@ -1,4 +1,4 @@
-"""A hang-up, a full disk and too little memory each end in order."""
+"""A hang-up and a full disk each end in order."""
 
 import signal
 import subprocess
@@ -46,11 +46,3 @@ def test_a_disk_that_fills_up_leaves_the_old_file_whole_and_no_backup(text, flag
     done = subprocess.run(command, capture_output=True, text=True, cwd=text.parent)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "make room" in done.stderr
     assert (list(text.parent.iterdir()), text.read_text()) == ([text], before)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
-@pytest.mark.parametrize(("kib", "output"), [(400_000, ""), (700_000, "Low tide.\n")])
-def test_a_limit_on_memory_is_enough_or_is_refused_in_one_line(text, kib, output):
-    command = ["sh", "-c", f'ulimit -v {kib}; exec "$@"', "sh", *COMBINE, text]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert done.stdout == output and (output or (done.stderr.count("\n") == 1 and "ulimit -v" in done.stderr))

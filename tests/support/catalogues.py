@@ -50,7 +50,7 @@ def translated(path, language="de", engine=shout, marked=lambda source: False, s
     """The file's bytes, as one engine translates it."""
     pending = PendingUnits(opened(path, source_lang, language), Options(target_lang=language))
     results = []
-    for number, segment in enumerate(pending.job.segments):
+    for segment in pending.job.segments:
         text = segment.phrasing.restore(engine(segment.phrasing.text))
         findings = {"status": "degraded", "degraded": ["number"], "faults": [FAULT]} if marked(segment.source) else {}
         results.append(Result(text=text, id=segment.id, **findings))

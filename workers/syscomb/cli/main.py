@@ -7,7 +7,6 @@ import sys
 from importlib import import_module
 
 from syscomb.cli import commands
-from syscomb.cli.address_space import fit_address_space
 from syscomb.cli.app import app
 from syscomb.core.display import printable
 from syscomb.core.errors import SyscombError
@@ -15,7 +14,6 @@ from syscomb.core.signals import stop_signals, stop_with_parent
 
 
 def main() -> None:
-    fit_address_space()
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
     if isinstance(sys.stdout, io.TextIOWrapper):

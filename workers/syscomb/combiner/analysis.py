@@ -66,7 +66,6 @@ class Effort(NamedTuple):
 
 EFFORTS: dict[Preset, Effort] = {"best": Effort(24, True, 8, ORDERS), "fast": Effort(3, False, 1, 2)}
 BATCH_SEGMENTS, BATCH_CHARACTERS = 128, 400_000  # a batch's tables take some hundred bytes a token
-_HEAP_BYTES = 30 << 20
 
 
 @dataclass
@@ -109,8 +108,6 @@ class Analyser:
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
-        # Once it has freed a block this large, glibc keeps a batch's memory for the next, which saves page faults.
-        np.empty(_HEAP_BYTES, np.uint8)
         is_untuned = not profile.engines and profile.weights == Weights()
         self.selection = profile.selection or (Selection() if is_untuned else None)
         self._flattener = Flattener(profile)

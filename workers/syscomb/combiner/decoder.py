@@ -15,6 +15,7 @@ from syscomb.core.errors import LmUnavailableError
 from syscomb.core.options import Preset
 from syscomb.core.profile import Profile
 from syscomb.core.records import Candidates, Segment
+from syscomb.jit.dispatch import always_compile
 from syscomb.models.scorers.contract import Scorer
 
 LM_ALTERNATIVES = 24  # near misses that language models, scorers and documents get to choose from
@@ -30,6 +31,7 @@ class Decoder:
 
     def warm_up(self) -> None:
         """Compile or load the kernels."""
+        always_compile()
         self.decode([Segment({"a": "a b c", "b": "a b", "c": "a c"}, "a")], lm_optional=True)
 
     def decode(

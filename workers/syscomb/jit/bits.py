@@ -1,39 +1,31 @@
 """Bit sets and hashing inside kernels. A set of rows is one int64, with bit i for row i of the segment."""
 
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from numba import types
-from numba.extending import intrinsic
-
-from syscomb.jit import INTERPRETED, Array, inner_kernel
+from syscomb.jit import Array, inner_kernel, primitive
 from syscomb.jit.interpreted import wrap_int64
 
 _GOLDEN_RATIO = -0x61C8864680B583EB  # 2**64 / phi, as an int64
 
-if TYPE_CHECKING or INTERPRETED:
-    as_int, unsigned = wrap_int64, int
 
-    def lowest_bit(bits: int) -> int:
-        return count_bits((bits & -bits) - 1)
+@primitive
+def as_int(value: int) -> int:
+    """An int64. int() would keep an unsigned or narrow type."""
+    return wrap_int64(value)
 
-    def count_bits(bits: int) -> int:
-        return (bits % 2**64).bit_count()
 
-else:
-    as_int = np.int64  # int() would keep an unsigned or narrow type
-    unsigned = np.uint64  # such an index needs no test for counting from the end
+@primitive
+def unsigned(index: int) -> int:
+    """Such an index needs no test for counting from the end."""
+    return int(index)
 
-    @intrinsic
-    def lowest_bit(_: Any, bits: Any) -> Any:
-        def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-            return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
 
-        return types.int64(types.int64), emit
+@primitive
+def lowest_bit(bits: int) -> int:
+    return count_bits((bits & -bits) - 1)
 
-    @intrinsic
-    def count_bits(_: Any, bits: Any) -> Any:
-        return types.int64(types.int64), lambda context, builder, _, arguments: builder.ctpop(arguments[0])
+
+@primitive
+def count_bits(bits: int) -> int:
+    return (int(bits) % 2**64).bit_count()
 
 
 @inner_kernel

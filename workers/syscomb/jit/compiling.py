@@ -1,74 +1,91 @@
-"""Spares numba the work that would otherwise be half of a first run.
+"""Hands the declared kernels to numba."""
 
-Left to itself, it builds a callee once for each literal or width of integer that it is given, and optimises it and
-turns it into machine code at every level of the calls above it. This overrides private methods, which is why
-pyproject.toml bounds numba's version.
-"""
-
+import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite.binding import Linkage
+import numba
+import numpy as np
 from numba import types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, Flags
-from numba.core.registry import CPUDispatcher
+from numba.core import event
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic
+
+from syscomb.jit.caching import SourceTiedCache
+from syscomb.jit.dispatch import CALLEES, WORKLOAD
+from syscomb.jit.optimising import KernelCompiler, compiled_callee
+
+_NOTICE = "syscomb: compiling, once, for about a minute"
+_CLEAR_LINE = "\r\x1b[K"
+
+_njit: Callable[..., Any] = numba.njit
 
 
-class _EntryLibrary(JITCodeLibrary):
-    """Optimises fully just once, when all callees have been linked in."""
+def _lowest_bit(_: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-        for function in module.functions:
-            if not function.is_declaration:
-                manager, builder = self._codegen._function_pass_manager(opt=1)
-                manager.run(function, builder)
+    return types.int64(types.int64), emit
 
 
-class _CalleeLibrary(_EntryLibrary):
-    """Keeps its code for its callers, and leaves the engine nothing to build."""
-
-    def _optimize_final_module(self) -> None:
-        self._for_callers = self._final_module.clone()
-        for kept, here in zip(self._for_callers.functions, self._final_module.functions, strict=True):
-            if not here.is_declaration:
-                kept.linkage = Linkage.linkonce_odr if here.linkage == Linkage.external else here.linkage
-                here.linkage = Linkage.available_externally
-
-    def _get_module_for_linking(self) -> Any:
-        self._ensure_finalized()
-        return self._for_callers
+def _count_bits(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, arguments: builder.ctpop(arguments[0])
 
 
-class _QuickFlags(Flags):
-    """numba compares these for every operator that it types. The few that were set are enough to tell them apart."""
-
-    def values(self) -> dict[str, Any]:
-        return self._values
-
-
-class KernelCompiler(Compiler):
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        state = self.state
-        library = _CalleeLibrary if state.flags.no_cpython_wrapper else _EntryLibrary
-        state.library, state.flags = library(state.targetctx.codegen(), function.__qualname__), _QuickFlags(state.flags)
-        state.library.enable_object_caching()
-        return super().compile_extra(function)
+PRIMITIVES: dict[str, Callable[[], Any]] = {
+    "as_int": lambda: np.int64,
+    "unsigned": lambda: np.uint64,
+    "lowest_bit": lambda: intrinsic(_lowest_bit),
+    "count_bits": lambda: intrinsic(_count_bits),
+}
 
 
-def _widened(argument: types.Type) -> types.Type:
-    argument = types.unliteral(argument)
-    return types.int64 if isinstance(argument, types.Integer) else argument
+def _declare_callees() -> None:
+    """They stay Python functions, with the attributes by which numba knows one of its own."""
+    while CALLEES:
+        kind, function = CALLEES.pop()
+        if kind == "inlined":
+            compiled = _njit(inline="always")(function)
+            vars(function).update(targetoptions=compiled.targetoptions, py_func=function)
+        else:
+            compiled = compiled_callee(function) if kind == "inner" else PRIMITIVES[function.__name__]()
+        cpu_target.typing_context.refresh()
+        numba_type = cpu_target.typing_context.resolve_value_type(compiled)
+        vars(function).update(_compiled=compiled, _numba_type_=numba_type)  # the type holds it weakly
 
 
-class _CalleeDispatcher(CPUDispatcher):
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        return super().get_call_template(tuple(map(_widened, arguments)), keywords)
+class _Compilation(event.Listener):
+    """Prepares for compiling, and shows how it goes. numba compiles in one thread at a time, callees within callers."""
+
+    def __init__(self) -> None:
+        self._depth, self._functions, self._start = 0, 0, 0.0
+
+    def on_start(self, started: Any) -> None:
+        self._depth += 1
+        if not isinstance(started.data["dispatcher"]._cache, SourceTiedCache) and self._depth == 1:
+            self._depth = 0  # the host program's own function
+            return
+        _declare_callees()
+        self._start = self._start or time.monotonic()
+        if sys.stderr and sys.stderr.isatty():
+            progress = f"{_NOTICE}: {self._functions} functions in {time.monotonic() - self._start:.0f} s"
+            print(_CLEAR_LINE + progress, end="", file=sys.stderr, flush=True)
+        elif sys.stderr and not self._functions and WORKLOAD.is_large and not WORKLOAD.is_service:
+            print(_NOTICE, file=sys.stderr)
+        self._functions += 1
+
+    def on_end(self, _: Any) -> None:
+        if self._depth == 1 and sys.stderr and sys.stderr.isatty():
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        self._depth = max(self._depth - 1, 0)
 
 
-def compiled_callee(function: Callable[..., Any]) -> Any:
-    """For kernels to call. Python must not: it has no way in."""
-    options = {"nopython": True, "error_model": "numpy", "_nrt": False}
-    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return _CalleeDispatcher(function, {}, options, pipeline_class=KernelCompiler)
+event.register("numba:compile", _Compilation())
+
+
+def entry_point(function: Callable[..., Any], allocates: bool) -> Any:
+    options = {} if allocates else {"_nrt": False, "pipeline_class": KernelCompiler}
+    dispatcher = _njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    dispatcher._cache = SourceTiedCache(function)
+    return dispatcher

@@ -1,7 +1,7 @@
 """What to ask the engines for, to translate a catalogue, and what their answers then stand for."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial

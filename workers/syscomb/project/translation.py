@@ -3,14 +3,14 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.files import read_bytes, read_lines, read_start
 from syscomb.core.limits import MAX_SEGMENT_BYTES
 from syscomb.core.options import Options
-from syscomb.core.records import Result, Segment, first_text
+from syscomb.core.records import Result, Segment
 from syscomb.formats.contract import Languages
 from syscomb.formats.known import CATALOGUES, format_of, open_catalogue, suffix_of
 from syscomb.project.annotations import with_documents, with_glossary

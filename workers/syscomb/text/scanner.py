@@ -7,6 +7,7 @@ import numpy as np
 
 from syscomb.jit import Array, in_place_kernel, inner_kernel
 from syscomb.jit.bits import as_int, mix, unsigned
+from syscomb.jit.dispatch import expect_text
 from syscomb.jit.tables import Flags, Int16, Int32, Int64, Record, Table, empty_table
 from syscomb.text import characters
 from syscomb.text.characters import DIGIT, IDEOGRAPH, KATAKANA, LETTER, MARK, NUMERAL, PREFIX_VOWEL, SPACE, SYMBOL
@@ -45,6 +46,7 @@ POLITE = 1 << 13
 NUMERIC = 1 << 14  # a number, in digits or in words; its stem stands for its value
 AGREEING = 1 << 15  # a pronoun or determiner that shows a gender or number
 
+_LONG_TEXT = 300  # characters at which aligning a text, which is quadratic, costs as much as all else
 _STEM_LETTERS = 4
 _HASH_PRIME = 0x100000001B3
 _END_KEY = 0x5EED
@@ -67,9 +69,11 @@ class Scanned(NamedTuple):
 
 def scan(texts: Sequence[str], patterns: Mapping[int, Sequence[str]] | None = None) -> Scanned:
     """Tokenise the texts. `patterns` holds users' protected patterns by index of the text."""
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    expect_text(float(lengths @ (1 + lengths / _LONG_TEXT)))
     codes = characters.encode("\n".join([*texts, ""]))
     text_starts = np.zeros(len(texts) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1, out=text_starts[1:])
+    np.cumsum(lengths + 1, out=text_starts[1:])
     patterns = patterns or {}
     found = []
     triggered = np.empty(len(texts), np.int64)
