@@ -23,8 +23,9 @@ from syscomb.project.segments import read_segments
         ("a.xml", "<b>Low</b> tide.\n", "lines"),
         ("a.ts", "Mati ya hunguteka.\n", "lines"),
         ("a.txt", "Note: calm.\n", "lines"),
+        ("a.txt", "<!DOCTYPE html>", "html"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_format_is_told_by_name_and_content(tmp_path, name, content, format):
     assert format_of(save(tmp_path, name, content)) == format
@@ -33,13 +34,12 @@ def test_a_format_is_told_by_name_and_content(tmp_path, name, content, format):
 @pytest.mark.parametrize(
     ("name", "content", "format"),
     [
-        ("a.docx", b"PK\x03\x04", "DOCX"),
+        ("a.odt", b"PK\x03\x04", "ODT"),
         ("a.txt", "%PDF-1.7", "PDF"),
         ("a.yml", "# x\nen:\n  a: b", "YAML"),
         ("a.properties", "a.b = c", "PROPERTIES"),
         ("a.strings", '"a" = "b";', "Apple"),
         ("a.ts", '<?xml version="1.0"?><!DOCTYPE TS><TS>', "Qt"),
-        ("a.html", "<!DOCTYPE html>", "HTML"),
     ],
 )
 def test_a_format_that_is_lacking_is_refused_by_name_unless_lines_are_asked_for(tmp_path, name, content, format):

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
@@ -55,6 +55,8 @@ class CatalogueFile(ABC, Generic[Place]):
     longest_text: int | None = None  # characters that the format can store for a unit
     verbatim = False  # set on an engine's own copy, in which a text stands even if it would break a program
     prepared: Languages | None = None  # what it declared before it was made ready for another language
+    origins: Mapping[str, str] = {}  # after `align`, by the id of a source's unit, the id of its translation here
+    drops_edits: bool | None = None  # after `dump`, whether it lacks some of a target's layout; None if it cannot tell
 
     def __init__(self, data: bytes, path: Path, wanted: Languages) -> None:
         self.original_bytes, self.path, self.wanted = data, path, wanted
@@ -99,6 +101,13 @@ class CatalogueFile(ABC, Generic[Place]):
         source, target = self.declared()
         is_bilingual = any(unit.source is not None for unit, _ in self._scan())
         return [language] if (language := target if is_bilingual else source) else []
+
+    def align(self, source: Self, records: Sequence[str] = ()) -> None:
+        """In a format without keys, give this translation's units the ids of those that they were made for."""
+
+    def block_records(self, written: Self) -> list[str]:
+        """What the lock must hold to `align` this file's translation, which is its last dump or the existing target."""
+        return []
 
     def keep_header(self, earlier: Self) -> None:
         """Take what belongs to an existing target as a whole. It comes before `retarget`."""

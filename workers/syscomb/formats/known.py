@@ -36,9 +36,15 @@ _BUILT_IN = {
     "csv": FormatEntry("tables.delimited:DelimitedFile", (".csv",)),
     "tsv": FormatEntry("tables.delimited:DelimitedFile", (".tsv",)),
     "xlsx": FormatEntry("tables.xlsx:WorkbookFile", (".xlsx",)),
+    "markdown": FormatEntry("documents.markdown:MarkdownFile", (".md", ".markdown", ".mkd", ".qmd", ".rmd")),
+    "mdx": FormatEntry("documents.markdown:MdxFile", (".mdx",)),
+    "html": FormatEntry(
+        "documents.html:HtmlFile", (".html", ".htm", ".xhtml"), _PROLOG + r"(?i:<html\b)|\s*(?i:<!doctype html)"
+    ),
+    "docx": FormatEntry("documents.docx:DocxFile", (".docx",)),
 }
 CATALOGUES: Registry[FormatEntry] = Registry("syscomb.formats", _BUILT_IN, _plugin_entry)
-_OTHER_NAMES = {"text": "lines", "webvtt": "vtt"}
+_OTHER_NAMES = {"md": "markdown", "text": "lines", "webvtt": "vtt"}
 NAMES = ("lines", "jsonl", *CATALOGUES)
 
 # By name, a pattern for the suffix and one for the start. A suffix alone proves nothing: out.ts may be Tsonga.
@@ -48,13 +54,11 @@ _LACKING = {
     "an old or encrypted Office format": ("", r"\xd0\xcf\x11\xe0"),
     "gettext's compiled MO": ("", r"\xde\x12\x04\x95|\x95\x04\x12\xde"),
     "{suffix}, which is a zip archive": ("", r"PK\x03\x04"),
-    "HTML": ("", _PROLOG + r"(?i:<html\b)|\s*(?i:<!doctype html)"),
     "TMX": ("", _PROLOG + r"<tmx\b"),
     "Qt Linguist's TS": ("", _PROLOG + r"<TS\b"),
     "RESX": (r"\.res[xw]", r"\s*<"),
     "XML other than XLIFF and Android's resources": ("", r"\s*<\?xml"),
-    "Markdown": (r"\.(?:mdx?|markdown|mkd|[rq]md)$", ""),
-    "{suffix}, which is markup": (r"\.(?:rst|adoc|asciidoc|tex|x?html?|ipynb)$", ""),
+    "{suffix}, which is markup": (r"\.(?:rst|adoc|asciidoc|tex|ipynb)$", ""),
     "SubStation Alpha": ("", r"\s*\[Script Info\]"),
     "YAML": (r"\.ya?ml", r"(?:\s|#[^\n]*+|---)*+[^\s:]+:\s"),
     "{suffix}": (r"\.(?:properties|ftl|ini|toml)", r"(?:\s|[#!;\[][^\n]*+)*+[^\s=]+\s*="),

@@ -61,6 +61,8 @@ class CatalogueTarget:
                 raise SyscombError(f"{self.source.path}: has no text, so {self._path} was left as it is; check it")
         if self.old and self._is_copy_of_source():
             self.old = None
+        if self.old:
+            self.old.align(self.source, self.lock.blocks)
         if self.old and language:
             self._check_language(language)
         self.lock.language, self._engines = language, engines
@@ -90,6 +92,8 @@ class CatalogueTarget:
     @property
     def is_merged(self) -> bool:
         """Whether the new file holds all that people did to the old one. They do more to a document than edit texts."""
+        if self.source.drops_edits is not None:
+            return not self.source.drops_edits
         is_untouched = self._files_before[1:] == (file_digest(self.old_bytes),)
         return self._has_header and (not self.source.is_document or is_untouched)
 
@@ -117,6 +121,9 @@ class CatalogueTarget:
             written = type(self.source)(data, self._path or self.source.path, self.source.wanted)
         if is_followed and (data != self.old_bytes or has_moved_on or not self.lock.files):
             self.lock.files = source_file, file_digest(data) if written is not self.old else ""
+        self.lock.blocks = self.source.block_records(written)
+        if written is not self.old:
+            written.align(self.source, self.lock.blocks)
         self.lock.units = self.merged.entries(written.units(), dict(self._fresh_entries(job, results)))
         return data
 

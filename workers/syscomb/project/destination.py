@@ -146,7 +146,9 @@ class Destination:
             return self.format
         if self.output is None:
             if source.binary:
-                raise SyscombError(f"{source.path}: its result is a workbook; give -o FILE.xlsx, or --format")
+                raise SyscombError(
+                    f"{source.path}: its result is no text; give -o FILE{source.path.suffix}, or --format"
+                )
             return None
         own = named_by_suffix(source.path)
         if own and named_by_suffix(self.output) not in (None, own):

@@ -71,7 +71,11 @@ class KeptOutputs:
 
 def _earlier_texts(path: Path, like: CatalogueFile[Any]) -> dict[str, str]:
     try:
-        return type(like)(read_bytes(path), path, like.wanted).texts() if path.is_file() else {}
+        if not path.is_file():
+            return {}
+        earlier = type(like)(read_bytes(path), path, like.wanted)
+        earlier.align(like)
+        return earlier.texts()
     except SyscombError:  # it is no file of ours, and will be kept as a backup
         return {}
 

@@ -45,6 +45,7 @@ class TargetLock:
     language: str | None = None
     units: dict[str, LockEntry] = field(default_factory=dict)  # by id
     files: tuple[str, ...] = ()  # for a document, the digests of its whole source and of what was written
+    blocks: list[str] = field(default_factory=list)  # for a format without keys, its records, in the file's order
     rivals: dict[str, list[LockEntry]] = field(default_factory=dict)  # all the entries of a unit that has several
 
     def settle(self, fitness: Callable[[str, LockEntry], int]) -> None:
@@ -102,6 +103,8 @@ class Lock:
                         entry = LockEntry(source, text, **dict(*rest))
                         if target.units.setdefault(unit_id, entry) is not entry:
                             target.rivals.setdefault(unit_id, [target.units[unit_id]]).append(entry)
+                    case [_, str(record)]:
+                        target.blocks.append(record)
                     case {"language": str() | None as language, **others}:
                         target.language, target.files = language, tuple(others.get("files", ()))  # type: ignore[arg-type]
                     case _:
@@ -112,7 +115,8 @@ class Lock:
 
     def set(self, name: str, target: TargetLock) -> None:
         header = {"target": name, "language": target.language} | ({"files": target.files} if target.files else {})
-        self._sections[name] = _encoded([header, *(_row(name, *each) for each in sorted(target.units.items()))])
+        rows = (_row(name, *each) for each in sorted(target.units.items()))
+        self._sections[name] = _encoded([header, *rows, *([name, record] for record in target.blocks)])
 
     def remove(self, name: str) -> None:
         del self._sections[name]

@@ -18,6 +18,8 @@ def match_by_id(
 ) -> FileJob:
     """Results go into the original's open units or, without one, take the place of the first engine's texts."""
     first = next(iter(files.values()))
+    for file in list(files.values())[0 if original else 1 :]:
+        file.align(original or first)
     columns = first.engine_columns() if len(files) == 1 else {}
     texts = columns or {name: file.texts() for name, file in files.items()}
     options = file_options(options, _languages(first, original))

@@ -112,17 +112,19 @@ class Merge:
 
     def _match(self) -> dict[str, str]:
         """By id, the old unit that each continues: the same one, or one with its source under another key."""
-        sources = self._sources
+        aligned = {key: old for key, old in self._old.origins.items() if key in self._sources} if self._old else {}
+        sources = {key: each for key, each in self._sources.items() if key not in aligned}
+        taken = set(aligned.values())
         same, movable = {}, defaultdict[str | None, deque[str]](deque)
-        for old in self._old_units.values():
+        for old in (unit for unit in self._old_units.values() if unit.id not in taken):
             known = self._known_source(old)
             if old.id in sources and known in (None, sources[old.id]):
                 same[old.id] = old.id
             elif old.text.strip():
                 movable[known].append(old.id)
         moved = {key: movable[each].popleft() for key, each in sources.items() if key not in same and movable[each]}
-        left = self._old_units.keys() - moved.values()
-        return {key: key for key in sources if key in left} | same | moved
+        left = self._old_units.keys() - moved.values() - taken
+        return {key: key for key in sources if key in left} | same | moved | aligned
 
     def _is_persons(self, old: Unit) -> bool:
         if entry := self._lock.get(old.id):

@@ -56,7 +56,7 @@ def translate_file(source: SourceFile, destination: Destination, steps: Steps, k
     if format == "lines" and not source.format and _FENCED_CODE.search(read_start(path)[:65536]):
         raise SyscombError(
             f"{path}: has fenced code, as Markdown has, which would be translated; "
-            "give --input-format lines if it has one segment a line"
+            "give --input-format markdown, or lines if it has one segment a line"
         )
     if format in CATALOGUES:
         _translate_catalogue(source, format, destination, steps, keep_outputs)

@@ -39,6 +39,10 @@ def likely_script(tag: str) -> str | None:
     return full.split("_")[1] if full else None
 
 
+def is_right_to_left(tag: str) -> bool:
+    return likely_script(tag) in ("Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa")
+
+
 def is_known(tag: str) -> bool:
     from babel import localedata
 
