@@ -36,10 +36,8 @@ def test_a_format_is_told_by_name_and_content(tmp_path, name, content, format):
     [
         ("a.odt", b"PK\x03\x04", "ODT"),
         ("a.txt", "%PDF-1.7", "PDF"),
-        ("a.yml", "# x\nen:\n  a: b", "YAML"),
-        ("a.properties", "a.b = c", "PROPERTIES"),
-        ("a.strings", '"a" = "b";', "Apple"),
-        ("a.ts", '<?xml version="1.0"?><!DOCTYPE TS><TS>', "Qt"),
+        ("a.ini", "[main]\nsave = Save", "INI"),
+        ("a.ass", "[Script Info]", "SubStation"),
     ],
 )
 def test_a_format_that_is_lacking_is_refused_by_name_unless_lines_are_asked_for(tmp_path, name, content, format):

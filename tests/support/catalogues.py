@@ -57,12 +57,12 @@ def translated(path, language="de", engine=shout, marked=lambda source: False, s
     return pending.job.fill(pending.marked(results))
 
 
-def run(*arguments):
+def run(*arguments, status=0):
     """A command in this process, which saves loading the kernels anew. Its errors are raised."""
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
     done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert done.exit_code == 0, done.stderr
+    assert done.exit_code == status, done.stderr
     return done
 
 

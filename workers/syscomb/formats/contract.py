@@ -6,12 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, Literal, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, Self, TypeVar
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.language_tags import from_posix, normal_tag
 from syscomb.formats.catalogues.apostrophes import Apostrophes
 from syscomb.formats.catalogues.plurals import NumberSample
+
+if TYPE_CHECKING:
+    from syscomb.formats.catalogues.icu import Outline
 
 NOTE_MARK = "syscomb: "  # starts our notes in a file, so that a later run can replace them
 
@@ -49,6 +52,7 @@ class CatalogueFile(ABC, Generic[Place]):
     """A file, read whole."""
 
     binary = False
+    is_multilingual = False  # one file holds the source and all its translations
     for_programs = True  # so that a text with broken placeholders or tags must not be written
     stray_units = ""  # why a target may have units that its source lacks, if that makes the two unfit to merge
     icu_quoting = True  # whether apostrophes quote in its ICU messages
@@ -108,6 +112,21 @@ class CatalogueFile(ABC, Generic[Place]):
     def block_records(self, written: Self) -> list[str]:
         """What the lock must hold to `align` this file's translation, which is its last dump or the existing target."""
         return []
+
+    def join_sentences(self) -> None:
+        """Before it is translated, make one unit of those that are parts of one sentence."""
+
+    def outline(self, unit: Unit, language: str) -> "Outline | None":
+        """For a message that has variants: its syntax, and a whole sentence for each of the language's."""
+        from syscomb.formats.catalogues.icu import outline
+
+        return outline(unit.original, language, self.icu_quoting)
+
+    def assemble(self, pieces: "Outline", texts: Sequence[str]) -> str:
+        """`texts` has the translation of each sentence."""
+        from syscomb.formats.catalogues.icu import assemble
+
+        return assemble(pieces, texts)
 
     def keep_header(self, earlier: Self) -> None:
         """Take what belongs to an existing target as a whole. It comes before `retarget`."""

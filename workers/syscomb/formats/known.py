@@ -31,6 +31,14 @@ _BUILT_IN = {
     "json": FormatEntry("catalogues.json_catalogue:JsonFile", (".json",)),
     "arb": FormatEntry("catalogues.arb:ArbFile", (".arb",)),
     "android": FormatEntry("catalogues.android:AndroidFile", (), _PROLOG + r"<resources\b"),
+    "yaml": FormatEntry("catalogues.yaml_catalogue:YamlFile", (".yml", ".yaml")),
+    "properties": FormatEntry("catalogues.properties:PropertiesFile", (".properties",)),
+    "xcstrings": FormatEntry("catalogues.xcstrings:XcStringsFile", (".xcstrings",)),
+    "strings": FormatEntry("catalogues.apple_strings:StringsFile", (".strings",)),
+    "stringsdict": FormatEntry("catalogues.stringsdict:StringsDictFile", (".stringsdict",)),
+    "resx": FormatEntry("catalogues.resx:ResxFile", (".resx", ".resw")),
+    "qt": FormatEntry("catalogues.qt:QtFile", (), _PROLOG + r"<TS\b"),
+    "fluent": FormatEntry("catalogues.fluent:FluentFile", (".ftl",)),
     "srt": FormatEntry("subtitles.subrip:SubRipFile", (".srt",), r"\s*\d+\s*\n\d+:\d\d:\d\d[,.]\d+ --> "),
     "vtt": FormatEntry("subtitles.web_vtt:WebVttFile", (".vtt",), r"WEBVTT\b"),
     "csv": FormatEntry("tables.delimited:DelimitedFile", (".csv",)),
@@ -44,7 +52,7 @@ _BUILT_IN = {
     "docx": FormatEntry("documents.docx:DocxFile", (".docx",)),
 }
 CATALOGUES: Registry[FormatEntry] = Registry("syscomb.formats", _BUILT_IN, _plugin_entry)
-_OTHER_NAMES = {"md": "markdown", "text": "lines", "webvtt": "vtt"}
+_OTHER_NAMES = {"md": "markdown", "yml": "yaml", "ts": "qt", "ftl": "fluent", "text": "lines", "webvtt": "vtt"}
 NAMES = ("lines", "jsonl", *CATALOGUES)
 
 # By name, a pattern for the suffix and one for the start. A suffix alone proves nothing: out.ts may be Tsonga.
@@ -55,14 +63,10 @@ _LACKING = {
     "gettext's compiled MO": ("", r"\xde\x12\x04\x95|\x95\x04\x12\xde"),
     "{suffix}, which is a zip archive": ("", r"PK\x03\x04"),
     "TMX": ("", _PROLOG + r"<tmx\b"),
-    "Qt Linguist's TS": ("", _PROLOG + r"<TS\b"),
-    "RESX": (r"\.res[xw]", r"\s*<"),
-    "XML other than XLIFF and Android's resources": ("", r"\s*<\?xml"),
+    "XML of this kind": ("", r"\s*<\?xml"),
     "{suffix}, which is markup": (r"\.(?:rst|adoc|asciidoc|tex|ipynb)$", ""),
     "SubStation Alpha": ("", r"\s*\[Script Info\]"),
-    "YAML": (r"\.ya?ml", r"(?:\s|#[^\n]*+|---)*+[^\s:]+:\s"),
-    "{suffix}": (r"\.(?:properties|ftl|ini|toml)", r"(?:\s|[#!;\[][^\n]*+)*+[^\s=]+\s*="),
-    "Apple's strings": (r"\.(?:xc)?strings", r'\s*(?:/[*/]|\{|"[^\n]*" *=)'),
+    "{suffix}": (r"\.(?:ini|toml)", r"(?:\s|[#!;\[][^\n]*+)*+[^\s=]+\s*="),
 }
 
 
@@ -74,14 +78,14 @@ def named_by_suffix(path: Path) -> str | None:
     return next((name for name, listing in CATALOGUES.items() if suffix_of(path) in listing.suffixes), None)
 
 
-def format_of(path: Path, given: str | None = None) -> str:
-    """One of `NAMES`. A table may yet turn out to be lines, if it has no header."""
+def format_of(path: Path, given: str | None = None, start: str | None = None) -> str:
+    """One of `NAMES`. A table may yet turn out to be lines, if it has no header. With `start`, no file is read."""
     if given:
         name = _OTHER_NAMES.get(given.lower(), given.lower())
         if name not in NAMES:
             raise SyscombError(f"there is no input format {given!r}; choose from {', '.join(NAMES)}")
         return name
-    start, by_suffix = read_start(path), named_by_suffix(path)
+    start, by_suffix = read_start(path) if start is None else start, named_by_suffix(path)
     if by_suffix == "json":
         return "jsonl" if not start.strip() or re.match(r'\s*\{[^\n]*"outputs"\s*:\s*[{[]', start) else "json"
     if by_suffix:

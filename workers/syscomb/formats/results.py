@@ -22,6 +22,7 @@ MARK_REASONS = {
     "max_length": "no engine's output is short enough",
     "major_error": "the judge found a major error that no engine's text avoids",
     "unjudged": "the judge gave no usable answer, so the engines voted",
+    "over_budget": "it would have taken the cost past the budget, so it has no text",
     "repaired": "the judge's model corrected the best engine's text",
 }
 

@@ -82,6 +82,20 @@ def plan_form(
     return source, sample._replace(typical=numbers[0])
 
 
+def plan_forms(
+    texts: Mapping[str, str], language: str, protect: Sequence[str] = ()
+) -> dict[str, tuple[str, NumberSample | None]]:
+    """From the source's texts by category, `plan_form` for each of the language's. A `zero` serves 0 in any."""
+    forms, planned = cldr_forms(language), dict[str, tuple[str, NumberSample | None]]()
+    if "zero" in texts:
+        planned["zero"] = texts["zero"], None
+    for category, numbers in forms.items():
+        planned.setdefault(
+            category, plan_form(texts.get("one", texts["other"]), texts["other"], numbers, len(forms), protect)
+        )
+    return planned
+
+
 def _plan(
     singular: str, plural: str, numbers: Sequence[str], forms: int, protect: Sequence[str]
 ) -> tuple[str, NumberSample]:

@@ -23,7 +23,7 @@ def front_matter(text: str) -> Block | None:
     if not (match := _FRONT_MATTER.match(text)) or not re.match(r"\s*$|(?s:.*?)[:=]", match["body"]):
         return None
     values = _yaml_values if match["mark"] == "---" else _toml_values
-    children, raw = [], match[0]
+    children, raw = list[Block](), match[0]
     for start, end, value in reversed(list(values(text, *match.span("body")))):
         child = Block("value", start, end, *tagged([Piece("text", one_line(value))], str), context=match["mark"])
         if child.has_words:
@@ -37,7 +37,7 @@ def front_matter(text: str) -> Block | None:
 def _yaml_values(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
     for entry in _YAML_ENTRY.finditer(text, start, end):
         try:
-            node = yaml.compose(entry[0], yaml.SafeLoader).value[0][1]
+            node = yaml.compose(entry[0], yaml.SafeLoader).value[0][1]  # type: ignore[union-attr]
         except (yaml.YAMLError, IndexError, RecursionError):
             continue
         spelt = entry[0][node.start_mark.index : node.end_mark.index].rstrip()

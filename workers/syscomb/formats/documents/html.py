@@ -8,7 +8,7 @@ from syscomb.formats.contract import Languages, language_or_none
 from syscomb.formats.documents.blocks import Block, Code
 from syscomb.formats.documents.document import DocumentFile
 from syscomb.formats.documents.html_blocks import attributes, html_blocks, render_html, tokens_of, value_of
-from syscomb.formats.documents.text_files import decode_document
+from syscomb.formats.text_files import decode_document
 from syscomb.text.languages.cldr import is_right_to_left
 
 _CHARSET = re.compile(rb"""<meta\b[^<>]*?\bcharset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)

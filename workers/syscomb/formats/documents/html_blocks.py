@@ -62,7 +62,8 @@ class _Tokenizer(HTMLParser):
     def handle_decl(self, decl: str) -> None:
         self._add("whole", "doctype")
 
-    unknown_decl = handle_decl
+    def unknown_decl(self, data: str) -> None:
+        self.handle_decl(data)
 
     def parse_marked_section(self, i: int, report: int = 1) -> int:
         """As browsers do. The parser's own way fails on a keyword that it does not know."""
@@ -96,7 +97,7 @@ def tag_piece(token: Token, tag: str) -> Piece:
     """`tag` is the token's text. Each attribute to translate becomes a child, which takes its quotes along."""
     if token.role == "close":
         return Piece("close", tag, token.name)
-    found, children = attributes(tag) if token.name.isalnum() or "-" in token.name else {}, []
+    found, children = attributes(tag) if token.name.isalnum() or "-" in token.name else {}, list[Block]()
     names = list(filter(_SHOWN.fullmatch, found)) * (token.name != "link")
     if token.name == "meta" and _SHOWN_META.fullmatch(value_of(found, "name") or value_of(found, "property")):
         names.append("content")
@@ -144,7 +145,7 @@ def html_blocks(text: str, start: int, end: int) -> Iterator[Block]:
             block.part = part
             yield block
         part = {"html": "head", "head": "head" * (token.role == "open"), "body": ""}.get(token.name, part)
-        if token.role != "close" and (block := _tag_block(text, token)):
+        if token.role != "close" and (block := _tag_block(text, token)):  # type: ignore[assignment]
             block.part = part
             yield block
         run, before = [], token

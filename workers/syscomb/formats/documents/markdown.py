@@ -14,7 +14,7 @@ from syscomb.formats.documents.markdown_blocks import IN_HTML, LimitError, Markd
 from syscomb.formats.documents.markdown_inline import read_inline, spellings
 from syscomb.formats.documents.markdown_syntax import parser
 from syscomb.formats.documents.rereading import says
-from syscomb.formats.documents.text_files import decode_document
+from syscomb.formats.text_files import decode_document
 
 # What would make a line into another kind of block, and has no escape that every renderer knows.
 _OTHER_BLOCK = re.compile(r"^(?:[:=/](?=[ :=/])|[!?](?=[!?]{2} )|[ie](?=(?:mport|xport) ))")

@@ -61,9 +61,9 @@ def _markup_line(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     if state.is_code_block(first) or line[:1] not in ":/-*[{!?=$\\":
         return False
     for opening, closing in _ENCLOSED:
-        if opening.match(line) and state.env.get(closing, True):
+        if opening.match(line) and state.env.get(closing.pattern, True):
             last = next((each for each in range(first + 1, end) if closing.search(_line(state, each))), None)
-            state.env[closing] = last or end < state.lineMax  # so that no later line is searched in vain
+            state.env[closing.pattern] = last or end < state.lineMax  # so that no later line is searched in vain
             if last:
                 return silent or _push(state, first, last + 1)
     if match := _MARKUP_LINE.match(line):

@@ -80,7 +80,7 @@ def _source_by_records(source: Sequence[Block], records: Sequence[Record]) -> di
             return 12
         return 10 * share(i, j) if records[i].source_kind == source[j].kind and share(i, j) >= _EDITED else 0
 
-    return align(*keys, score)
+    return align(keys[0], keys[1], score)
 
 
 def _by_texts(source: Sequence[Block], target: Sequence[Block]) -> dict[int, int]:
@@ -104,4 +104,4 @@ def _by_texts(source: Sequence[Block], target: Sequence[Block]) -> dict[int, int
         evidence = 2 * min(shared, 3) - min(unshared, 3) + 12 * alike - min(deviation / 2, 3.5)
         return 4 + evidence + 3 * (is_parallel and i == j)
 
-    return align(*digests, score)
+    return align(digests[0], digests[1], score)

@@ -1,4 +1,4 @@
-"""What subtitles share. A cue's line breaks are layout: engines get whole sentences, which are then broken alike."""
+"""A cue's line breaks are layout: engines get whole sentences, which are then broken alike."""
 
 from bisect import bisect_left
 from functools import cache
@@ -43,7 +43,7 @@ def broken_like(original: str, text: str, language: str | None = None) -> str:
         return text
     # Where the speakers' lines were run together, their dashes show the place.
     gaps = [gap.span() for gap in _NEXT_SPEAKER.finditer(text)] if "\n" in whole else []
-    gaps = gaps or sorted([*(gap.span() for gap in _SPACES.finditer(text)), *_between_phrases(text, language)])
+    gaps = gaps or break_places(text, language)
     chosen = set()
     reach = _REACH * len(text) / (1 + original.count("\n"))
     pauses = [gap for gap in gaps if text[gap[0] - 1] in _PAUSES]
@@ -53,6 +53,15 @@ def broken_like(original: str, text: str, language: str | None = None) -> str:
         chosen.add(pause if abs(pause[0] - wanted) <= reach else _nearest(gaps, wanted))
     edges = [0, *(edge for gap in sorted(chosen) for edge in gap), len(text)]
     return _tidy("\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)))
+
+
+def break_places(text: str, language: str | None) -> list[Gap]:
+    """Where the language lets a line end."""
+    return sorted([*(gap.span() for gap in _SPACES.finditer(text)), *_between_phrases(text, language)])
+
+
+def shown(text: str) -> str:
+    return _CODE.sub("", text)
 
 
 def _nearest(gaps: list[Gap], place: float) -> Gap:
@@ -68,9 +77,9 @@ def _between_phrases(text: str, language: str | None) -> list[Gap]:
     """Japanese, Chinese and Thai have no spaces between words, so BudouX's models find the phrases."""
     if not _PHRASED.search(text):
         return []
-    shown = _CODE.sub(lambda code: "\0" * len(code[0]), text)
-    places = [at for at, character in enumerate(shown) if character != "\0"]
-    plain = shown.replace("\0", "")
+    masked = _CODE.sub(lambda code: "\0" * len(code[0]), text)
+    places = [at for at, character in enumerate(masked) if character != "\0"]
+    plain = masked.replace("\0", "")
     ends = list(accumulate(map(len, _parser(_model(plain, language)).parse(plain))))[:-1]
     ends = sorted({*ends, *(at for at in range(1, len(plain)) if plain[at - 1] in _PAUSES)})
     return [(places[end - 1] + 1,) * 2 for end in ends if not _NO_BREAK.match(plain, end)]

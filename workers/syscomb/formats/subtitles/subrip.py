@@ -2,13 +2,14 @@
 
 import re
 from bisect import insort
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 from syscomb.core.files import decode_text
-from syscomb.formats.contract import CatalogueFile, Unit
-from syscomb.formats.subtitles.cues import broken_like, unbroken
+from syscomb.formats.contract import Unit
+from syscomb.formats.subtitles.cues import unbroken
+from syscomb.formats.subtitles.sentences import Timed
+from syscomb.formats.subtitles.subtitle_file import SubtitleFile
 
 # Players take these variants, which editors and input methods write.
 _TIME = r"(\d{1,9})[,.:，．。：](\d{1,9})[,.:，．。：](\d{1,9})(?:[,.:，．。：](\d{0,9}))?"
@@ -25,10 +26,7 @@ class _Cue:
     text: str = ""
 
 
-class SubRipFile(CatalogueFile[_Cue]):
-    for_programs = False
-    stray_units = "it may have been timed anew"
-
+class SubRipFile(SubtitleFile):
     def _load(self, data: bytes) -> None:
         """A cue's text runs to the next timing or its number, since files have too many blank lines, or too few."""
         text, self._layout = decode_text(data, self.path)
@@ -56,20 +54,22 @@ class SubRipFile(CatalogueFile[_Cue]):
             if "-->" in cue.text and any(map(str.isdecimal, lines.values())):
                 raise self._refusal(f"the cue after number {cue.number} has a damaged timing; mend it")
 
-    def _scan(self) -> Iterator[tuple[Unit, _Cue]]:
-        for cue in self._cues:
-            yield Unit(f"{_timestamp(cue.start)} --> {_timestamp(cue.end)}", unbroken(cue.text)), cue
+    def _timed(self, cue: _Cue) -> Timed:
+        return Timed(cue.start, cue.end, cue.text)
 
-    def _put(self, place: _Cue, text: str, fault: str) -> None:
+    def _unit(self, cue: _Cue) -> Unit:
+        return Unit(f"{_timestamp(cue.start)} --> {_timestamp(cue.end)}", unbroken(cue.text))
+
+    def _write(self, cue: _Cue, lines: str, fault: str) -> None:
         """SRT has no place for a flag that viewers would not see."""
-        place.text = broken_like(place.text, text, self.wanted.target)
+        cue.text = lines
 
-    def _keep(self, place: _Cue, earlier: Self, theirs: _Cue, fault: str) -> _Cue:
-        place.text = theirs.text
-        return place
+    def _keep_cue(self, cue: _Cue, theirs: _Cue, fault: str) -> None:
+        cue.text = theirs.text
 
-    def _adopt(self, other: Self, place: _Cue) -> None:
-        insort(self._cues, replace(place), key=lambda cue: cue.start)
+    def _adopt(self, other: Self, place: list[_Cue]) -> None:
+        for theirs in place:
+            insort(self._cues, replace(theirs), key=lambda cue: cue.start)
         self._renumber = True
 
     def dump(self) -> bytes:

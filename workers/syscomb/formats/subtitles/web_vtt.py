@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from syscomb.core.files import decode_text
-from syscomb.formats.contract import NOTE_MARK, CatalogueFile, Unit, language_or_none
-from syscomb.formats.subtitles.cues import broken_like, unbroken
+from syscomb.formats.contract import NOTE_MARK, Unit, language_or_none
+from syscomb.formats.subtitles.cues import unbroken
+from syscomb.formats.subtitles.sentences import Timed
+from syscomb.formats.subtitles.subtitle_file import SubtitleFile
 
 # Engines would translate a speaker's name, and a voice needs no closing tag.
 _CODES = r"<(?:v|c|lang)[ .][^<>]*>|</(?:v|c|lang)>|<\d[\d:.]*>"
@@ -27,10 +29,7 @@ class _Cue:
     text: str
 
 
-class WebVttFile(CatalogueFile[_Cue]):
-    for_programs = False
-    stray_units = "it may have been timed anew"
-
+class WebVttFile(SubtitleFile):
     def _load(self, data: bytes) -> None:
         text, self._layout = decode_text(data, self.path)
         if not text.lstrip().startswith("WEBVTT"):
@@ -63,40 +62,43 @@ class WebVttFile(CatalogueFile[_Cue]):
     def retarget(self, language: str) -> None:
         self._header = _LANGUAGE.sub(f"Language: {language}", self._header)
 
-    def _scan(self) -> Iterator[tuple[Unit, _Cue]]:
-        for cue in self._cues:
-            text = _plain(unbroken(cue.text))
-            comments = [block for block in cue.before if _COMMENT.match(block)]
-            unit = Unit(
-                " --> ".join(cue.times),
-                text,
-                note="\n".join(each[4:].strip() for each in comments if not each.startswith(_OUR_NOTE)),
-                protect=(_CODES,) * bool(re.search(_CODES, text)),
-                flagged=any(each.startswith(_OUR_NOTE) for each in comments),
-            )
-            yield unit, cue
-
-    def _put(self, place: _Cue, text: str, fault: str) -> None:
-        """Lines of spaces around the text hold its place on the screen."""
-        escaped = re.sub(r"<(?![/\w][^<>]*>)", "&lt;", re.sub(r"&(?!#?\w+;)", "&amp;", text))
-        old = place.text
-        above, below = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
-        words = broken_like(old, escaped, self.wanted.target)
-        place.text = (
-            above[: above.rfind("\n") + 1] + words + below * ("\n" in below) if words and old.strip() else words
+    def _timed(self, cue: _Cue) -> Timed:
+        start, end = (
+            round(1000 * (3600 * int(time[:-10]) + 60 * int(time[-9:-7]) + float(time[-6:]))) for time in cue.times
         )
-        _flag(place, fault)
+        return Timed(start, end, cue.text)
 
-    def _keep(self, place: _Cue, earlier: Self, theirs: _Cue, fault: str) -> _Cue:
-        place.text, place.before = theirs.text, list(dict.fromkeys([*place.before, *theirs.before]))
-        if place.times == theirs.times:
-            place.head = theirs.head
+    def _unit(self, cue: _Cue) -> Unit:
+        text = _plain(unbroken(cue.text))
+        comments = [block for block in cue.before if _COMMENT.match(block)]
+        return Unit(
+            " --> ".join(cue.times),
+            text,
+            note="\n".join(each[4:].strip() for each in comments if not each.startswith(_OUR_NOTE)),
+            protect=(_CODES,) * bool(re.search(_CODES, text)),
+            flagged=any(each.startswith(_OUR_NOTE) for each in comments),
+        )
+
+    def _escaped(self, text: str) -> str:
+        return re.sub(r"<(?![/\w][^<>]*>)", "&lt;", re.sub(r"&(?!#?\w+;)", "&amp;", text))
+
+    def _write(self, cue: _Cue, lines: str, fault: str) -> None:
+        """Lines of spaces around the text hold its place on the screen."""
+        old = cue.text
+        above, below = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
+        cue.text = above[: above.rfind("\n") + 1] + lines + below * ("\n" in below) if lines and old.strip() else lines
+        _flag(cue, fault)
+
+    def _keep_cue(self, cue: _Cue, theirs: _Cue, fault: str) -> None:
+        cue.text, cue.before = theirs.text, list(dict.fromkeys([*cue.before, *theirs.before]))
+        if cue.times == theirs.times:
+            cue.head = theirs.head
         if fault:
-            _flag(place, fault)
-        return place
+            _flag(cue, fault)
 
-    def _adopt(self, other: Self, place: _Cue) -> None:
-        insort(self._cues, place, key=lambda cue: cue.times[0])
+    def _adopt(self, other: Self, place: list[_Cue]) -> None:
+        for theirs in place:
+            insort(self._cues, theirs, key=lambda cue: cue.times[0])
 
     def dump(self) -> bytes:
         blocks = [block for cue in self._cues for block in (*cue.before, f"{cue.head}\n{cue.text}".rstrip("\n"))]
