@@ -143,7 +143,7 @@ def test_where_they_are_still_lost_the_source_stands_and_every_unit_is_named(eng
     [
         ("in.txt", "Low tide\n" + "sea " * 40_000, (), "line 2 has 156 KiB, over the limit of 128"),
         ("in.json", json.dumps({"a": "sea " * 40_000}), (), "the unit 'a' has 156 KiB"),
-        ("in.md", "Low tide\n", (), "lacks: Markdown"),
+        ("in.rst", "Low tide\n", (), "lacks: RST"),
         ("README", "Run:\n```sh\nmake all\n```\n", (), "fenced code"),
         ("in.txt", "Low tide\n", ("--target-lang", "fr"), "--target-lang takes one value"),
     ],

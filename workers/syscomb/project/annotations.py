@@ -16,7 +16,7 @@ from syscomb.formats.contract import Languages
 _OPENING_SEGMENTS = 50  # show the source's language, where nothing names it
 
 
-def with_glossary(segments: Iterable[Segment], path: Path) -> Iterator[Segment]:
+def with_glossary(segments: Iterable[Segment], path: Path, is_quiet: bool = False) -> Iterator[Segment]:
     """Each segment gets only the pairs that apply to it."""
     from syscomb.formats.tables.glossary import read_glossary
     from syscomb.text.glossary import Glossary
@@ -41,7 +41,7 @@ def with_glossary(segments: Iterable[Segment], path: Path) -> Iterator[Segment]:
             applied.update(term for term, _ in pairs)
             users += 1
         yield segment
-    if opening:
+    if opening and not is_quiet:
         logging.getLogger("syscomb").warning("%s: %d term(s) applied, in %d segment(s)", path, len(applied), users)
 
 

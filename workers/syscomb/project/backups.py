@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from syscomb.core.files import write_atomically
-from syscomb.remote.cache import default_folder
+from syscomb.remote.cache_folder import default_folder
 
 _log = logging.getLogger(__name__)
 

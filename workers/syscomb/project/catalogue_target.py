@@ -9,7 +9,8 @@ from syscomb.core.errors import SyscombError
 from syscomb.core.files import read_bytes
 from syscomb.core.records import Result, Segment
 from syscomb.formats.contract import CatalogueFile
-from syscomb.project.backups import Draft
+from syscomb.formats.results import verdict_note
+from syscomb.project.backups import Draft, replace_output
 from syscomb.project.file_job import FileJob
 from syscomb.project.lock import LockEntry, TargetLock, file_digest
 from syscomb.project.memory import Memory
@@ -59,10 +60,10 @@ class CatalogueTarget:
         if self.old and not any(unit.original.strip() for unit in self.source.units()):
             if any(unit.text.strip() for unit in self.old.units()):
                 raise SyscombError(f"{self.source.path}: has no text, so {self._path} was left as it is; check it")
-        if self.old and self._is_copy_of_source():
-            self.old = None
         if self.old:
             self.old.align(self.source, self.lock.blocks)
+        if self.old and self._is_copy_of_source():
+            self.old = None
         if self.old and language:
             self._check_language(language)
         self.lock.language, self._engines = language, engines
@@ -105,8 +106,11 @@ class CatalogueTarget:
                 result = Result(text=units[unit_id].text, id=unit_id, status="degraded", error=entry.marks)
                 yield Segment({}, units[unit_id].original, unit_id), result
 
-    def render(self, job: FileJob, results: Sequence[Result]) -> bytes:
-        """The new file. With nothing to change, it is the old one, byte for byte."""
+    def render(self, job: FileJob, results: Sequence[Result], answered: Sequence[Segment] = ()) -> bytes:
+        """The new file. With nothing to change, it is the old one, byte for byte.
+
+        `answered` are the job's segments with their outputs, for a reviewer's alternatives.
+        """
         job.put_all(results)
         job.untranslated.difference_update(self.merged.keep_stopgaps(job.untranslated))
         self._files_before = self.lock.files
@@ -124,7 +128,13 @@ class CatalogueTarget:
         self.lock.blocks = self.source.block_records(written)
         if written is not self.old:
             written.align(self.source, self.lock.blocks)
-        self.lock.units = self.merged.entries(written.units(), dict(self._fresh_entries(job, results)))
+        fresh = dict(self._fresh_entries(job, results))
+        for (task, segments), (_, own) in (
+            zip(job.by_task(answered), job.by_task(results), strict=True) if answered else ()
+        ):
+            if fresh[task.unit.id].is_doubtful:
+                fresh[task.unit.id] = fresh[task.unit.id]._replace(others=job.alternatives(task, segments, own))
+        self.lock.units = self.merged.entries(written.units(), fresh)
         return data
 
     def write(self, job: FileJob, results: Iterable[Result], draft: Draft) -> None:
@@ -135,13 +145,22 @@ class CatalogueTarget:
             draft.backup_reason = "was changed during the run"
         self._report(job)
 
+    def replace_file(self, data: bytes, is_merged: bool = False) -> None:
+        """With a backup, if the old one holds work that the new one lacks."""
+        assert self._path
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with replace_output(self._path) as draft:
+            draft.stream.write(data)
+            draft.is_merged = is_merged or self.is_merged or self._path == self.source.path
+            draft.has_edits = is_merged or any(entry.by_person for entry in self.lock.units.values())
+
     def _fresh_entries(self, job: FileJob, results: Sequence[Result]) -> Iterator[tuple[str, LockEntry]]:
         for unit_id, is_persons in job.reused.items():
             yield unit_id, LockEntry("", "", by_person=is_persons)
         for task, own in job.by_task(results):
             lacks_text = task.unit.id in job.untranslated
             is_weak = any(each.status == "failed" or not _STOPGAP_MARKS.isdisjoint(each.degraded) for each in own)
-            notes = (f"{error.severity}: {error.note}" for each in own for error in each.verdict or ())
+            notes = filter(None, map(verdict_note, own))
             yield (
                 task.unit.id,
                 LockEntry(
@@ -169,7 +188,7 @@ class CatalogueTarget:
         assert self.old
         if self.lock.units:
             return False
-        texts = {unit.original for unit in self.source.units()}
+        texts = {"", *(unit.original for unit in self.source.units())}
         old = self.old.units()
         return len(old) > 1 and all(unit.source is None and unit.text in texts for unit in old)
 

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from syscomb.core.options import Options, as_options
-from syscomb.core.records import Result, Segment
+from syscomb.core.records import Result, Segment, texts_by_engine
 from syscomb.formats.catalogues.apostrophes import protected_apostrophes
 from syscomb.formats.catalogues.plurals import NumberSample
 from syscomb.formats.contract import CatalogueFile, Languages, Unit
@@ -31,7 +31,7 @@ class Task(NamedTuple):
 
     unit: Unit
     fallback: str = ""  # stands where there is no result
-    outline: "Outline | None" = None  # of an ICU message, which has a segment for each of its cases
+    outline: "Outline | None" = None  # of a message with variants, which has a segment for each of its cases
 
 
 class FileJob(NamedTuple):
@@ -57,6 +57,15 @@ class FileJob(NamedTuple):
             size = sum(not isinstance(each, str) for each in task.outline) if task.outline else 1
             yield task, list(islice(following, size))
 
+    def alternatives(self, task: Task, segments: Sequence[Segment], results: Sequence[Result]) -> list[str]:
+        """The engines' whole texts for a unit, but for the one that was chosen."""
+        texts = list(map(texts_by_engine, segments))
+        cases = [[own[name] for own in texts] for name in texts[0] if all(name in own for own in texts)]
+        return list(dict.fromkeys(self._whole(task, each) for each in cases if each != [own.text for own in results]))
+
+    def _whole(self, task: Task, texts: Sequence[str]) -> str:
+        return self.catalogue.assemble(task.outline, texts) if task.outline else texts[0]
+
     def fill(self, results: Iterable[Result]) -> bytes:
         """The file, with a result for each segment."""
         self.put_all(results)
@@ -69,11 +78,9 @@ class FileJob(NamedTuple):
         next(following, None)  # lets the steps before this one finish
 
     def _put(self, task: Task, segments: Sequence[Segment], results: Sequence[Result]) -> None:
-        from syscomb.formats.catalogues.icu import assemble
-
         catalogue, unit = self.catalogue, task.unit
         texts, faults = [result.text for result in results], list(filter(None, map(fault_note, results)))
-        text = assemble(task.outline, texts) if task.outline else texts[0]
+        text = self._whole(task, texts)
         is_checked = catalogue.for_programs and not catalogue.verbatim and segments[0].source is not None
         if is_checked and not task.outline:
             text = protected_apostrophes(text, unit.original, unit.apostrophes)
@@ -119,18 +126,20 @@ def with_safe_apostrophes(catalogue: CatalogueFile[Any], unit: Unit, text: str) 
 
 
 def _has_broken_markup(segment: Segment, result: Result, sample: NumberSample | None) -> bool:
-    """By the checks. The form for a lone number may leave out its count, as Arabic's dual does."""
-    if "markup" not in result.degraded:
-        return False
+    return "markup" in result.degraded and not spells_out_count(segment, result.text, sample)
+
+
+def spells_out_count(segment: Segment, text: str, sample: NumberSample | None) -> bool:
+    """Whether all that it lacks is the count. The form for a lone number may leave that out, as Arabic's dual does."""
     if not (sample and sample.lone and sample.placeholder):
-        return True
+        return False
     from syscomb.text.protected import PLACEHOLDER, find_spans
 
     written, wanted = (
-        sorted(span[2:4] for span in find_spans(text, segment.options.protect) if span[2] >= PLACEHOLDER)
-        for text in (f"{result.text} {sample.placeholder}", segment.source or "")
+        sorted(span[2:4] for span in find_spans(each, segment.options.protect) if span[2] >= PLACEHOLDER)
+        for each in (f"{text} {sample.placeholder}", segment.source or "")
     )
-    return written != wanted
+    return written == wanted
 
 
 def file_options(given: Options, declared: Languages) -> Options:

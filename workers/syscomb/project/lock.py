@@ -9,7 +9,7 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,8 @@ from syscomb.core.errors import SyscombError
 from syscomb.core.files import write_atomically
 
 VERSION = 1
+LOCK_NAME = "syscomb.lock"  # a project's
+DOUBTFUL_RISK = 0.3
 
 _as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _HEADER = _as_json({"syscomb_lock": VERSION}).encode() + b"\n"
@@ -36,6 +38,11 @@ class LockEntry(NamedTuple):
     notes: str = ""  # the judge's
     risk: float = 0.0
     saved: str = ""  # a person's text that the target no longer holds
+    others: Sequence[str] = ()  # for a doubtful text, what else the engines offered
+
+    @property
+    def is_doubtful(self) -> bool:
+        return bool(self.marks or self.notes or self.untranslated or self.risk >= DOUBTFUL_RISK)
 
 
 @dataclass
@@ -103,7 +110,7 @@ class Lock:
                         entry = LockEntry(source, text, **dict(*rest))
                         if target.units.setdefault(unit_id, entry) is not entry:
                             target.rivals.setdefault(unit_id, [target.units[unit_id]]).append(entry)
-                    case [_, str(record)]:
+                    case [_, str(record)] if " " in record:
                         target.blocks.append(record)
                     case {"language": str() | None as language, **others}:
                         target.language, target.files = language, tuple(others.get("files", ()))  # type: ignore[arg-type]

@@ -93,7 +93,7 @@ class Merge:
                 entry = self.kept.get(unit.id) or fresh.get(unit.id) or LockEntry("", "")
                 saved = entries[unit.id].saved if unit.id in entries else ""
                 saved = "" if saved == unit.text and entry.by_person else saved
-                entries[unit.id] = LockEntry(source, text_digest(unit), *entry[2:-1], saved)
+                entries[unit.id] = entry._replace(source=source, text=text_digest(unit), saved=saved)
         return entries
 
     def _fitness(self, unit_id: str, entry: LockEntry) -> int:

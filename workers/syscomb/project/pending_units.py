@@ -45,6 +45,7 @@ def prepare(catalogue: CatalogueFile[Any], options: Options) -> Options:
             remedy = "split it by language" if len(named) > 1 else "translate its template"
             raise SyscombError(f"{catalogue.path}: is for {' and '.join(named)}, not {language}; {remedy}")
         catalogue.retarget(language)
+        catalogue.join_sentences()
         catalogue.originals()  # a table settles its columns
         catalogue.prepared = declared
     return options
@@ -72,7 +73,7 @@ class PendingUnits:
         self._samples: list[NumberSample] = []
         for at in places:
             unit = units[at]
-            outline = icu.outline(unit.original, language, catalogue.icu_quoting)
+            outline = catalogue.outline(unit, language)
             cases = [each for each in outline or () if isinstance(each, icu.Case)]
             for label, source, sample, *_ in cases or [icu.Case("", unit.original, unit.sample or NumberSample())]:
                 own = replace(

@@ -1,10 +1,10 @@
 """Translates a file: reads it through, asks for what its target lacks, and writes the results."""
 
-import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.files import read_bytes, read_lines, read_start
@@ -14,23 +14,15 @@ from syscomb.core.records import Result, Segment
 from syscomb.formats.contract import Languages
 from syscomb.formats.known import CATALOGUES, format_of, open_catalogue, suffix_of
 from syscomb.project.annotations import with_documents, with_glossary
-from syscomb.project.destination import Combine, Destination
+from syscomb.project.destination import Destination
 from syscomb.project.kept_outputs import KeptOutputs
 from syscomb.project.memory import Memory
 from syscomb.project.pending_units import PendingUnits, prepare
 
-_log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from syscomb.project.runs import TranslationRun
 
 _FENCED_CODE = re.compile(r"^(```|~~~)\w*\r?\n(?:.*\n)+?\1\r?$", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Steps:
-    """What a translation needs of the pipeline."""
-
-    engines_for: Callable[[Options], list[str]]
-    ask: Callable[[Iterable[Segment], int | None], Iterator[Segment]]  # with the number of segments, if known
-    combine: Combine
 
 
 @dataclass(frozen=True)
@@ -47,7 +39,9 @@ def annotated(segments: Iterator[Segment], glossary: Path | None, documents: Pat
     return with_glossary(segments, glossary) if glossary else segments
 
 
-def translate_file(source: SourceFile, destination: Destination, steps: Steps, keep_outputs: Path | None) -> None:
+def translate_file(
+    source: SourceFile, destination: Destination, run: "TranslationRun", keep_outputs: Path | None
+) -> None:
     path, format = source.path, format_of(source.path, source.format)
     if format == "jsonl" and path.is_file() and not read_start(path).strip():
         raise SyscombError(f"{path}: is empty; check what wrote it")
@@ -59,13 +53,15 @@ def translate_file(source: SourceFile, destination: Destination, steps: Steps, k
             "give --input-format markdown, or lines if it has one segment a line"
         )
     if format in CATALOGUES:
-        _translate_catalogue(source, format, destination, steps, keep_outputs)
+        _translate_catalogue(source, format, destination, run, keep_outputs)
     else:
-        _translate_lines(source, destination, steps, keep_outputs)
+        _translate_lines(source, destination, run, keep_outputs)
 
 
-def _translate_lines(source: SourceFile, destination: Destination, steps: Steps, keep_outputs: Path | None) -> None:
-    engines = steps.engines_for(source.options)
+def _translate_lines(
+    source: SourceFile, destination: Destination, run: "TranslationRun", keep_outputs: Path | None
+) -> None:
+    engines = run.client.engines_for(source.options)
 
     def read() -> Iterator[Segment]:
         for number, line in enumerate(read_lines(source.path), 1):
@@ -74,14 +70,14 @@ def _translate_lines(source: SourceFile, destination: Destination, steps: Steps,
 
     # Reading it through first finds a fault in its last line before anything is paid.
     total = sum(1 for _ in annotated(read(), None, source.documents)) if source.path.is_file() else None
-    segments = steps.ask(annotated(read(), source.glossary, source.documents), total)
+    segments = run.ask(annotated(read(), source.glossary, source.documents), total)
     if keep_outputs:
         segments = _kept(keep_outputs, ".txt", engines, destination).keep_lines(segments)
-    destination.write_translated_lines(segments, steps.combine, source.options.target_lang)
+    destination.write_translated_lines(segments, run.combine, source.options.target_lang)
 
 
 def _translate_catalogue(
-    source: SourceFile, format: str, destination: Destination, steps: Steps, keep_outputs: Path | None
+    source: SourceFile, format: str, destination: Destination, run: "TranslationRun", keep_outputs: Path | None
 ) -> None:
     data, wanted = read_bytes(source.path), Languages(source.options.source_lang, source.options.target_lang)
     catalogue = open_catalogue(source.path, format, wanted, data)
@@ -96,7 +92,7 @@ def _translate_catalogue(
         target.teach(memory := Memory())
     pending = PendingUnits(catalogue, source.options, memory)
     segments = list(annotated(iter(pending.job.segments), source.glossary, source.documents))
-    engines = steps.engines_for(options)
+    engines = run.client.engines_for(options)
     for segment in segments:
         _check_room(segment.source or "", len(engines), f"{source.path}: the unit {str(segment.id)[:80]!r}")
     suffix = suffix_of(source.path) or f".{format}"
@@ -104,7 +100,7 @@ def _translate_catalogue(
 
     def answered() -> Iterator[Segment]:
         done = []
-        for segment in steps.ask(segments, len(segments)):
+        for segment in run.ask(segments, len(segments)):
             done.append(segment)
             yield segment
         if kept and done:
@@ -113,7 +109,7 @@ def _translate_catalogue(
             )
 
     def combine(given: Iterator[Segment]) -> Iterator[Result]:
-        return pending.marked(steps.combine(given))
+        return pending.marked(run.combine(given))
 
     if target:
         destination.write_catalogue(target, pending.job, answered(), combine)
