@@ -6,7 +6,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 COPY pyproject.toml README.md LICENSE /source/
 COPY workers /source/workers
-RUN python -m venv /opt/syscomb && /opt/syscomb/bin/pip install --no-cache-dir "/source[aws]"
+RUN python -m venv /opt/syscomb && /opt/syscomb/bin/pip install --no-cache-dir "/source[aws,lm,plot]"
 
 FROM python:3.12-slim
 COPY --from=build /opt/syscomb /opt/syscomb
@@ -18,10 +18,10 @@ ENV PATH=/opt/syscomb/bin:$PATH \
     SYSCOMB_METRICS_PORT=9400
 RUN useradd --uid 10001 syscomb && install -d -o syscomb /var/cache/syscomb
 USER 10001
-# Running the commands once, on made-up text, compiles their kernels into the cache.
+# Running the commands once, on made-up text, compiles their kernels into the cache. A short text would be interpreted.
 RUN cd "$(mktemp -d)" \
     && printf 'The tide turns at Dover.\nWe wait for the tide.\n' > a.txt && tr A-Z a-z < a.txt > b.txt \
-    && syscomb combine a.txt b.txt c=a.txt \
+    && yes "The tide turns at Dover." | head -n 5000 > long.txt && syscomb combine a=long.txt b=long.txt c=long.txt -o out.txt \
     && syscomb case train a.txt -o case && syscomb case restore b.txt --model case
 EXPOSE 9400
 ENTRYPOINT ["syscomb"]

@@ -308,3 +308,22 @@ tests:
           - exp_labels: {lane: live, severity: ticket}
             exp_annotations:
               summary: Results in the live lane are half as likely again to have a major error as they used to be
+
+  - interval: 1m
+    input_series:
+      - series: 'syscomb_results_total{lane="live", status="ok"}'
+        values: 0+100x60
+      - series: 'syscomb_marks_total{lane="live", mark="major_error"}'
+        values: 0+30x60
+      - series: 'syscomb_marks_total{lane="live", mark="unjudged"}'
+        values: 0+5x30 200+50x29
+    alert_rule_test:
+      - alertname: SyscombResultsUnjudged
+        eval_time: 30m
+        exp_alerts: []
+      - alertname: SyscombResultsUnjudged
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {lane: live, severity: ticket}
+            exp_annotations:
+              summary: Over a tenth of the results in the live lane went without the judge

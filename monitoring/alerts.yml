@@ -154,3 +154,12 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.engine }} is left out, because of its key, its quota or its failures"
+
+      - alert: SyscombResultsUnjudged
+        expr: |
+          sum by (lane) (rate(syscomb_marks_total{mark="unjudged"}[10m]))
+          / sum by (lane) (rate(syscomb_results_total[10m])) > 0.1
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "Over a tenth of the results in the {{ $labels.lane }} lane went without the judge"

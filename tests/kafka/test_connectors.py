@@ -109,7 +109,7 @@ def test_a_gateway_says_whether_the_workers_or_the_broker_are_away(kafka, cluste
         asyncio.run(backend.close())
 
 
-def test_a_stage_that_is_full_takes_no_more_until_an_answer_comes(stack, monkeypatch):
+def test_a_stage_is_full_until_an_answer_comes(stack, monkeypatch):
     monkeypatch.setattr(connector, "MAX_IN_FLIGHT", 2)
 
     async def slow(texts):
@@ -121,6 +121,10 @@ def test_a_stage_that_is_full_takes_no_more_until_an_answer_comes(stack, monkeyp
     stack.callback(lambda: loop.run(pipeline.close()).result())
     stage = ConnectorStage("it", pipeline, loop)
     stage.assign(0, 0, "")
-    for source in "abc":
+    for source in "ab":
+        assert not stage.is_full()
         stage.handle([log.add("request", source, source=source)], outbox)
+    assert stage.is_full()
+    while stage.is_full():
+        stage.collect(outbox)
     assert sent(outbox, "inbox")[0]["text"] == "a"

@@ -40,10 +40,10 @@ def in_process(profile, segment):
 
 def test_a_request_gets_what_combine_gives_with_its_metadata_and_headers(client, tap, profiles):
     results, metadata = tap("results"), {"row": 7, "tags": ["größe"]}
-    request = client.request("Fähre", deadline=30, profile="full", metadata=metadata, headers={"traceparent": "00-1"})
+    request = client.request("Fähre.", deadline=30, profile="full", metadata=metadata, headers={"traceparent": "00-1"})
     for engine, text in OUTPUTS.items():
         client.send_output(request, engine, text)
-    result, expected = client.result(request), in_process(profiles.full, Segment(OUTPUTS, "Fähre", request))
+    result, expected = client.result(request), in_process(profiles.full, Segment(OUTPUTS, "Fähre.", request))
     assert (result.status, result.text.lower(), result.metadata) == ("ok", "the ferry leaves at noon.", metadata)
     assert (result.text, result.words, result.profile_hash) == (expected.text, expected.words, expected.profile_hash)
     assert results.first(request)["headers"] == [("traceparent", b"00-1")]

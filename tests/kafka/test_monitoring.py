@@ -18,7 +18,7 @@ from support.queue_profiles import ENGINES
 from support.services import write_engines
 from support.serving import Server
 from syscomb.checks.listing import CHECKS
-from syscomb.combiner.network.screening_codes import VERDICTS
+from syscomb.combiner.network.screening_codes import SCREENING_REASONS
 from syscomb.core.limits import MAX_ENGINES
 from syscomb.kafka import metrics
 
@@ -109,11 +109,11 @@ def test_each_reason_in_a_results_set_aside_is_counted_once_on_either_lane(pipel
 def test_reasons_that_come_over_the_queue_get_a_bounded_number_of_labels(monkeypatch):
     monkeypatch.setattr(metrics, "_reasons", set())
     metrics.name_engines(["odd"])
-    metrics.count_results("live", [("ok", None, {"odd": f"reason {number}"}) for number in range(1000)])
+    metrics.count_results("live", [("ok", 0.1, {"odd": f"reason {number}"}, ()) for number in range(1000)])
     (family,) = metrics.SET_ASIDE.collect()
     counts = {each.labels["reason"]: each.value for each in family.samples if each.labels["engine"] == "odd"}
     assert (len(counts), counts["other"]) == (65, 1000 - 64)
-    assert len({*VERDICTS, *(check.name for check in CHECKS), "too_many", "error", "no_answer"}) <= 64
+    assert len({*SCREENING_REASONS, *(check.name for check in CHECKS), "too_many", "error", "no_answer"}) <= 64
 
 
 def test_records_behind_a_transaction_that_never_ends_show_as_lag(pipeline):

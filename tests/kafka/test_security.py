@@ -27,7 +27,7 @@ from support.programs import require
 from support.queue_records import TOPICS
 from syscomb.kafka.transport import broker as broker_module
 
-USERS = "join", "combine", "finish", "engine", "client", "nobody"
+USERS = "join", "combine", "finish", "engine", "client", "tenant", "nobody"
 PASSWORD = "made-up-for-this-test"
 SMALL_TOPIC_BYTES = 100_000
 
@@ -105,7 +105,8 @@ def administer(broker):
     ]
     with broker.admin() as admin:
         small = {"replication_factor": 1, "configs": {"max.message.bytes": str(SMALL_TOPIC_BYTES)}}
-        layout = {broker.prefix + name: {"num_partitions": 1 + place % 3, **small} for place, name in enumerate(TOPICS)}
+        names = [*TOPICS, "replies.shout", "replies.other"]
+        layout = {broker.prefix + name: {"num_partitions": 1 + place % 3, **small} for place, name in enumerate(names)}
         admin.create_topics(layout, wait_for_metadata=True)
         assert not admin.create_acls(acls)["failed"]
         logins = [UserScramCredentialUpsertion("client", each, PASSWORD) for each in ScramMechanism if each]
@@ -127,6 +128,21 @@ def test_the_documented_rights_suffice_and_no_secret_or_text_reaches_a_log(secur
     for server in servers:
         assert server.stop() == 0
         assert PASSWORD not in server.log and "confidential" not in server.log.lower()
+
+
+def test_a_tenant_reads_its_own_results_and_nobody_elses(secured):
+    worker = [secured.start("worker", stage, "--sasl-username", stage) for stage in USERS[:3]]
+    await_ready(*worker)
+    login = secured.login | {"sasl_username": "tenant"}
+    with syscomb.Client(reply_to="shout", **login) as client:
+        assert client.result(client.send_segment(syscomb.Segment({"a": "mine"}))).text == "mine"
+        refused = client.result(client.send_segment(syscomb.Segment({"a": "mine"}), profile="unknown"))
+        assert refused.status == "failed"
+    for reply_to in ("other", None):
+        with pytest.raises(syscomb.SyscombError, match=r"not allowed|Authorization failed"):
+            syscomb.Client(reply_to=reply_to, **login)
+    for each in worker:
+        each.stop()
 
 
 def test_a_missing_right_is_named(secured):

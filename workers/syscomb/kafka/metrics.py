@@ -55,6 +55,7 @@ SET_ASIDE = _counter("engine_set_aside", "Results in which an engine was not hea
 UNKNOWN_ENGINES = _counter("unknown_engine_votes", "Votes of engines that the profile does not name", "lane")
 
 RESULTS = _counter("results", "Results published", "lane", "status")
+MARKS = _counter("marks", "Results with a mark, such as major_error or unjudged", "lane", "mark")
 RISK = Histogram("syscomb_risk", "Results' chance of a major error", ["lane"], registry=REGISTRY, buckets=_CHANCES)
 END_TO_END_SECONDS = _histogram("end_to_end", "From a request's creation to its result", "lane")
 LENGTH_OFFSET = _gauge("length_offset", "The word-count offset that was last applied", "lane")
@@ -69,10 +70,12 @@ HTTP_REQUESTS = _counter("http_requests", "Requests that `serve` has answered", 
 HTTP_SECONDS = _histogram("http", "Time to answer a request", "route")
 HTTP_IN_FLIGHT = _gauge("http_in_flight", "Texts and segments in the requests being served")
 HTTP_HELD_BYTES = _gauge("http_held_bytes", "Bytes in the bodies of the requests being served")
+RESULT_BYTES = _gauge("gateway_read_bytes", "Bytes of results that a gateway has read since it started")
 
 _configured_engines: set[str] = set()
 _other_engines: set[str] = set()
 _reasons: set[str] = set()
+_marks: set[str] = set()
 _MAX_REASONS = 64  # more than this release has; they come over the queue, perhaps from another
 
 
@@ -111,14 +114,18 @@ def count_output(engine: str, fate: Fate, count: int = 1) -> None:
 
 @cache
 def _result_counters(lane: str) -> dict[str, Counter]:
+    for mark in "major_error", "unjudged", "repaired":
+        MARKS.labels(lane, mark)
     return {status: RESULTS.labels(lane, status) for status in get_args(Status)}
 
 
-def count_results(lane: str, results: Iterable[tuple[str, float, Mapping[str, str]]]) -> None:
-    """Each is a status, a risk and a `set_aside`. With none, the counters start at zero."""
+def count_results(lane: str, results: Iterable[tuple[str, float, Mapping[str, str], Sequence[str]]]) -> None:
+    """Each is a status, a risk, a `set_aside` and marks. With none, the counters start at zero."""
     counters, risks = _result_counters(lane), RISK.labels(lane)
-    for status, risk, set_aside in results:
+    for status, risk, set_aside, marks in results:
         counters[status].inc()
+        for mark in marks:
+            MARKS.labels(lane, _bounded(mark, _marks, _MAX_REASONS)).inc()
         if status != "failed":
             risks.observe(risk)
         for engine, reason in set_aside.items():

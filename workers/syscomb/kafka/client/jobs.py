@@ -60,6 +60,13 @@ class Job:
                 self._log.read_history()  # our own reopening sets the earlier failures aside
             yield from self._log.results(timeout, allow_failed, report)
 
+    def combine(
+        self, segments: Iterable[Segment], profile: str, adapt_length: bool, timeout: float
+    ) -> Iterator[Result]:
+        """Send them, and wait for their results. `profile` is a hash."""
+        self.send(segments, profile, adapt_length, lambda *progress: None)
+        yield from self.results(timeout, False, lambda *progress: None)
+
     def __enter__(self) -> Self:
         return self
 

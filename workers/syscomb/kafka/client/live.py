@@ -1,6 +1,7 @@
 """The Python client for live traffic."""
 
 import asyncio
+import os
 import secrets
 import threading
 import uuid
@@ -18,15 +19,17 @@ from syscomb.core.inputs import parse_output
 from syscomb.core.options import NO_OPTIONS, Options
 from syscomb.core.records import Output, Result, Segment
 from syscomb.kafka.client.packing import pack_checked
+from syscomb.kafka.client.results import ReplyTopic, ResultListener
 from syscomb.kafka.transport import topics
 from syscomb.kafka.transport.broker import CONNECT_SECONDS, Broker
 from syscomb.kafka.transport.outbox import MAX_UNACKNOWLEDGED_BYTES, Outbox, Sender
-from syscomb.kafka.transport.reader import Reader
+from syscomb.kafka.transport.stage import KafkaRecord
 from syscomb.kafka.wire.convert import answer_to_wire, options_to_wire, result_from_wire, segment_to_wire
 from syscomb.kafka.wire.messages import BadRecordError, Message, decode, now_ms
 
 _MAX_AWAITED = 200_000  # ids whose results nobody has taken; the oldest are forgotten
 _DEFAULT_TIMEOUT = 30.0  # seconds
+_CLOCK_SKEW_MS = 1000
 _WRITTEN = topics.INBOX, topics.REQUESTS, topics.SEGMENTS
 
 
@@ -44,21 +47,22 @@ class Client:
     """Sends requests, outputs or whole segments, and awaits their results. Threads may share one.
 
     `settings` are `prefix`, `security_protocol`, and the `ssl_` and `sasl_` settings of deploy/README.md.
-    Each, and `bootstrap`, defaults to its SYSCOMB_ variable.
+    Each, and `bootstrap` and `reply_to`, defaults to its SYSCOMB_ variable. Results come in the topic
+    `replies.NAME` that `reply_to` names, or else in a temporary one, or in `results` if that may not be created.
     """
 
-    def __init__(self, bootstrap: str | None = None, **settings: str) -> None:
+    def __init__(self, bootstrap: str | None = None, *, reply_to: str | None = None, **settings: str) -> None:
         self._broker = Broker.from_environment(bootstrap=bootstrap, **settings)
         self._awaited: OrderedDict[bytes, _Awaited] = OrderedDict()
         self._send_lock = threading.Lock()
-        self._closed = threading.Event()
+        self._is_closed = False
+        self.bytes_read = 0  # of results
+        self._first_output: int | None = None  # when it first answered somebody else's request
         with self._broker.explaining_errors():
-            self._topics = topics.describe_topics(self._broker, [*_WRITTEN, topics.RESULTS])
-            self._reader = Reader(self._broker, self._topics[topics.RESULTS])
-            self._reader.skip_to_end()
+            self._topics = topics.describe_topics(self._broker, _WRITTEN)
+            self._replies = ReplyTopic(self._broker, reply_to or os.environ.get("SYSCOMB_REPLY_TO"))
+            self._listeners = [ResultListener(self._broker, self._replies.topic, self._take, self._fail_all)]
             self._sender = Sender(self._broker)
-        self._listener = threading.Thread(target=self._listen, name="syscomb-results", daemon=True)
-        self._listener.start()
 
     def request(
         self,
@@ -72,21 +76,33 @@ class Client:
         metadata: Mapping[str, object] | None = None,
         headers: Mapping[str, str] | None = None,
         id: str | None = None,
+        at_hand: Mapping[str, str] | None = None,
+        with_outputs: bool = False,
     ) -> str:
-        """Ask the engines for a translation, and return the request's id. `deadline` is in seconds from now."""
-        created = now_ms()
+        """Ask the engines for a translation, and return the request's id. `deadline` is in seconds from now.
+
+        `at_hand` has the texts of further engines, which are not asked. `with_outputs` fills the result's `outputs`.
+        """
+        if at_hand and not engines:
+            raise SyscombError("with texts at hand, name the engines that are still to be asked")
         fields = {
             "id": id or uuid.uuid4().hex,
-            "created": created,
-            "deadline": None if deadline is None else created + round(deadline * 1000),
+            **_times(deadline),
             "source": source,
             "engines": engines,
             "quorum": quorum,
             "profile": profile,
             "options": options_to_wire(options),
             "metadata": metadata,
+            "reply_to": self._replies.name,
+            "with_outputs": with_outputs or None,
         }
-        return self._send("request", fields, headers, topics.INBOX, topics.REQUESTS)
+        if not at_hand:
+            return self._send("request", fields, headers, topics.INBOX, topics.REQUESTS)
+        request_id = self._send("request", fields | {"engines": [*at_hand, *(engines or ())]}, headers, topics.INBOX)
+        for engine, text in at_hand.items():
+            self.send_output(request_id, engine, text)
+        return self._send("request", fields, headers, topics.REQUESTS)
 
     def send_output(
         self,
@@ -114,11 +130,12 @@ class Client:
         profile: str | None = None,
         metadata: Mapping[str, object] | None = None,
         headers: Mapping[str, str] | None = None,
+        deadline: float | None = None,
     ) -> str:
-        """Combine outputs that are all at hand, and return the request's id."""
+        """Combine outputs that are all at hand, and return the request's id. `deadline` bounds the wait for a judge."""
         outputs = {engine: parse_output(engine, output) for engine, output in segment.outputs.items()}
         fields = segment_to_wire(replace(segment, outputs=outputs, id=segment.id or uuid.uuid4().hex))
-        fields |= {"created": now_ms(), "profile": profile, "metadata": metadata}
+        fields |= {**_times(deadline), "profile": profile, "metadata": metadata, "reply_to": self._replies.name}
         return self._send("segment", fields, headers, topics.SEGMENTS)
 
     def result(self, id: str, timeout: float = _DEFAULT_TIMEOUT) -> Result:
@@ -143,16 +160,17 @@ class Client:
 
     def close(self) -> None:
         """Wait until what was sent has been acknowledged, and disconnect."""
-        if self._closed.is_set():
+        if self._is_closed:
             return
-        self._closed.set()
-        self._listener.join()
-        self._reader.close()
+        self._is_closed = True
+        for listener in self._listeners:
+            listener.close()
         try:
             with self._send_lock, self._broker.explaining_errors():
                 self._wait_for_broker(0)
         finally:
             self._sender.close()
+            self._replies.close(any(each.token and not each.future.done() for each in list(self._awaited.values())))
 
     def __enter__(self) -> Self:
         return self
@@ -163,7 +181,17 @@ class Client:
     def _future(self, id: str) -> Future[Result]:
         if (awaited := self._awaited.get(id.encode())) is None:
             raise SyscombError(f"no result is awaited for {id}; send it from this client, and take its result once")
+        if awaited.token is None and self._replies.name:
+            self._follow_all_results()
         return awaited.future
+
+    def _follow_all_results(self) -> None:
+        """The result of somebody else's request goes to their reply topic, and to `results`."""
+        with self._send_lock, self._broker.explaining_errors():
+            if len(self._listeners) == 1:
+                topic = topics.describe_topics(self._broker, [topics.RESULTS])[topics.RESULTS]
+                since = (self._first_output or now_ms()) - _CLOCK_SKEW_MS
+                self._listeners.append(ResultListener(self._broker, topic, self._take, self._fail_all, since))
 
     def _send(self, kind: str, fields: Message, headers: Mapping[str, str] | None, *topic_names: str) -> str:
         with self._send_lock, self._broker.explaining_errors():
@@ -186,6 +214,7 @@ class Client:
     def _expect(self, kind: str, key: bytes, fields: Message) -> _Awaited:
         earlier = self._awaited.get(key)
         if kind == "output":
+            self._first_output = self._first_output or now_ms()
             return earlier or _Awaited(Future(), None, 0)
         content = hash(repr([fields.get(name) for name in ("source", "outputs", "profile", "options")]))
         if earlier and earlier.token and earlier.content == content:
@@ -198,22 +227,23 @@ class Client:
         if not self._sender.wait(CONNECT_SECONDS, leave_bytes):
             raise _NoResultError(f"Kafka at {self._broker.bootstrap} takes no more records; check that it runs")
 
-    def _listen(self) -> None:
-        while not self._closed.is_set():
-            try:
-                records = self._reader.poll()
-            except KafkaError as error:
-                for awaited in list(self._awaited.values()):
-                    _fail(awaited.future, error)
-                self._closed.wait(1)
-                continue
-            for record in records:
-                if waiting := self._awaited.get(record.key or b""):
-                    # A second result, which at-least-once delivery allows, finds the future already set.
-                    with suppress(InvalidStateError, BadRecordError):
-                        message = decode(record.value, "result")
-                        if waiting.token in (None, message.get("token")):
-                            waiting.future.set_result(result_from_wire(message))
+    def _take(self, record: KafkaRecord) -> None:
+        self.bytes_read += len(record.value)
+        if waiting := self._awaited.get(record.key or b""):
+            # A second result, which at-least-once delivery allows, finds the future already set.
+            with suppress(InvalidStateError, BadRecordError):
+                message = decode(record.value, "result")
+                if waiting.token in (None, message.get("token")):
+                    waiting.future.set_result(result_from_wire(message))
+
+    def _fail_all(self, error: KafkaError) -> None:
+        for awaited in list(self._awaited.values()):
+            _fail(awaited.future, error)
+
+
+def _times(deadline: float | None) -> Message:
+    created = now_ms()
+    return {"created": created, "deadline": None if deadline is None else created + round(deadline * 1000)}
 
 
 def _late(id: str, timeout: float) -> _NoResultError:

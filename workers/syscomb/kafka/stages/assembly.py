@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from syscomb.core.profile import Profile
+from syscomb.core.threads import BackgroundLoop
 from syscomb.kafka.stages.fused import Fused
 from syscomb.kafka.stages.join import JoinStage
 from syscomb.kafka.stages.profiles import Profiles
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from syscomb.kafka.stages.combine import Decoders
     from syscomb.kafka.stages.finish import Finishers
     from syscomb.kafka.stages.scorers import Scorers
+    from syscomb.pipeline.flow import Pipeline
 
 _Loaded = TypeVar("_Loaded")
 
@@ -33,6 +35,8 @@ class Assembly:
     lm_key: str | None
     lm_timeout: float
     scorers: Sequence[str] = ()
+    pipeline: "Pipeline | None" = None  # for the judge and the weights
+    loop: BackgroundLoop | None = None  # on which it runs
     _served: list[Profiles[Any]] = field(default_factory=list)
 
     def refresh_profiles(self) -> None:
@@ -49,7 +53,8 @@ class Assembly:
 
         decoders = self._decoders()
         return [
-            LiveCombine(decoders, self.adapt_length) if lane == "live" else JobCombine(decoders) for lane in self.lanes
+            self._judged(LiveCombine(decoders, self.adapt_length) if lane == "live" else JobCombine(decoders), decoders)
+            for lane in self.lanes
         ]
 
     def finish(self) -> list[Stage]:
@@ -74,11 +79,18 @@ class Assembly:
         if "live" in self.lanes:
             finish = LiveFinish(finishers, self.adapt_length)
             combine = Fused(LiveCombine(decoders, self.adapt_length), finish)
-            stages += Fused(self.join()[0], combine), combine, finish
+            # What waits for a judge must be in a topic of its own, so that a commit can speak for it.
+            join = self.join()[0] if self.pipeline else Fused(self.join()[0], combine)
+            stages += join, self._judged(combine, decoders), finish
         if "job" in self.lanes:
             job_finish = JobFinish(finishers, self.chunk_timeout)
-            stages += JobCombine(decoders, job_finish), job_finish
+            stages += self._judged(JobCombine(decoders, job_finish), decoders), job_finish
         return stages
+
+    def _judged(self, stage: Stage, decoders: "Profiles[Decoders]") -> Stage:
+        from syscomb.kafka.stages.judged import Judged
+
+        return Judged(stage, decoders, self.pipeline, self.loop)
 
     def _decoders(self) -> "Profiles[Decoders]":
         from syscomb.kafka.stages.combine import Decoders

@@ -23,7 +23,7 @@ from syscomb.kafka.stages.scorers import Scorers
 from syscomb.kafka.transport import topics
 from syscomb.kafka.transport.outbox import BATCH_SEGMENTS, Outbox
 from syscomb.kafka.transport.stage import KafkaRecord, Lane, Stage
-from syscomb.kafka.wire.convert import candidates_to_wire, echo_token, segment_from_wire
+from syscomb.kafka.wire.convert import candidates_to_wire, echo_caller, segment_from_wire
 from syscomb.kafka.wire.messages import BadRecordError, Message, Reason, decode
 
 
@@ -116,8 +116,11 @@ class LiveCombine(Stage):
             reasons = {engine: "error" if engine in errors else "no_answer" for engine in sorted(absent)}
             candidates.set_aside = {**candidates.set_aside, **reasons}
         candidates.missing = sorted({*candidates.missing, *absent})
-        fields = {name: segment.get(name) for name in ("id", "profile", "metadata")} | echo_token(segment)
+        fields = {name: segment.get(name) for name in ("id", "profile", "metadata")} | echo_caller(segment)
         fields |= {"created": segment.get("created") or record.timestamp, "items": [candidates_to_wire(candidates, 0)]}
+        if segment.get("with_outputs"):
+            outputs = segment["outputs"].items()
+            fields["outputs"] = {name: each if isinstance(each, str) else each[0]["text"] for name, each in outputs}
         outbox.add(topics.CANDIDATES, segment["id"], "candidates", fields, record.headers)
 
     def _reject(self, record: KafkaRecord, message: Message, error: BadRecordError, outbox: Outbox) -> None:

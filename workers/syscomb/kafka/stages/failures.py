@@ -1,6 +1,7 @@
 """What happens to a record that cannot be handled: a dead letter, and word to whoever waits for it."""
 
 import logging
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar, get_args
 
@@ -13,7 +14,7 @@ from syscomb.kafka import metrics
 from syscomb.kafka.transport import topics
 from syscomb.kafka.transport.outbox import Headers, Outbox, header_bytes
 from syscomb.kafka.transport.stage import KafkaRecord, Stage
-from syscomb.kafka.wire.messages import MAX_NAME_LENGTH, BadRecordError, Message, Reason
+from syscomb.kafka.wire.messages import MAX_NAME_LENGTH, REPLY_NAME, BadRecordError, Message, Reason
 
 _log = logging.getLogger(__name__)
 _In = TypeVar("_In")
@@ -51,9 +52,11 @@ def _is_name(name: object) -> bool:
 
 
 def salvage_caller(record: KafkaRecord, message: Message) -> tuple[Message, Headers] | None:
-    """The id, token, metadata and headers with which to answer a bad record, from whatever of it can be read."""
+    """The fields and headers with which to answer a bad record, from whatever of it can be read."""
     for request_id in filter(_is_name, (message.get("id"), (record.key or b"").decode(errors="ignore"))):
         caller = {"id": request_id, "token": message["token"] if _is_name(message.get("token")) else None}
+        if isinstance(reply_to := message.get("reply_to"), str) and re.fullmatch(REPLY_NAME, reply_to):
+            caller["reply_to"] = reply_to
         if _context_fits(metadata := _sound_metadata(message.get("metadata")), record.headers):
             return caller | {"metadata": metadata}, record.headers
         return caller, ()

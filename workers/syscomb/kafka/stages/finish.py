@@ -16,10 +16,10 @@ from syscomb.kafka.stages.scorers import Scorers
 from syscomb.kafka.transport import topics
 from syscomb.kafka.transport.outbox import BATCH_SEGMENTS, Outbox
 from syscomb.kafka.transport.stage import KafkaRecord, Lane, Stage
-from syscomb.kafka.wire.convert import candidates_from_wire, echo_token, result_to_wire
+from syscomb.kafka.wire.convert import candidates_from_wire, result_to_wire
 from syscomb.kafka.wire.messages import BadRecordError, Message, decode, now_ms
 from syscomb.models.case.model import restore_texts
-from syscomb.models.loading import open_case_model
+from syscomb.models.files import open_case_model
 
 
 class Finishers:
@@ -94,9 +94,15 @@ class LiveFinish(Stage):
         return self._profiles.with_hash(candidates.profile_hash) or self._profiles.named(message.get("profile"))
 
     def _publish(self, record: KafkaRecord, caller: Message, result: Result, outbox: Outbox) -> None:
-        fields = {**result_to_wire(result), "metadata": caller.get("metadata"), **echo_token(caller)}
+        fields = {
+            **result_to_wire(result),
+            "metadata": caller.get("metadata"),
+        }
+        fields |= {name: caller[name] for name in ("token", "outputs") if caller.get(name) is not None}
         outbox.add(topics.RESULTS, caller["id"], "result", fields, record.headers)
-        metrics.count_results(self.lane, [(result.status, result.risk, result.set_aside)])
+        if reply_to := caller.get("reply_to"):
+            outbox.add_reply(reply_to)
+        metrics.count_results(self.lane, [(result.status, result.risk, result.set_aside, result.degraded)])
         self._end_to_end.observe(max(0, now_ms() - (caller.get("created") or record.timestamp)) / 1000)
 
     def _reject(self, record: KafkaRecord, message: Message, error: BadRecordError, outbox: Outbox) -> None:

@@ -82,7 +82,7 @@ class JobCombine(Stage):
     def _fail(self, item: _JobSegment, error: BadRecordError, outbox: Outbox) -> Candidates:
         """A failed segment goes on as a placeholder, so that its chunk can still be finished."""
         alone = {**segment_to_wire(item.segment), "id": str(item.position), "job": {**item.job, "index": item.position}}
-        dead_letter(self, item.record._replace(value=encode("segment", alone)), error, outbox)
+        dead_letter(self, item.record._replace(value=encode("segment", alone), message=None), error, outbox)
         return Candidates([], id=item.segment.id, error=str(error))
 
     def _pass_on(self, job: Message, batch: _Decoded, outbox: Outbox) -> list[tuple[_JobSegment, BadRecordError]]:
@@ -97,7 +97,7 @@ class JobCombine(Stage):
 
 
 def _read_job_segments(record: KafkaRecord) -> list[_JobSegment]:
-    message = decode(record.value, "segment", "segment_batch")
+    message = record.message or decode(record.value, "segment", "segment_batch")
     job, wires = message.get("job"), message.get("segments", [message])
     if not job or job["index"] % CHUNK_SEGMENTS + len(wires) > job["chunk_size"]:
         raise BadRecordError("malformed", "a job's segment needs 'job', with an index that lies inside its chunk")

@@ -149,4 +149,5 @@ class JobFinish(GatheringStage[_OpenChunk]):
         for misfit, error in add(rows):
             add([row(misfit["index"], error)])
             misfit["status"] = "failed"
-        metrics.count_results(self.lane, [(row["status"], row["risk"], row.get("set_aside", {})) for row in rows])
+        counted = [(row["status"], row["risk"], row.get("set_aside", {}), row["degraded"]) for row in rows]
+        metrics.count_results(self.lane, counted)

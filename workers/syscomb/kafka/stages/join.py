@@ -10,7 +10,7 @@ from syscomb.kafka.stages.gathering import GatheringStage
 from syscomb.kafka.transport import topics
 from syscomb.kafka.transport.outbox import Outbox
 from syscomb.kafka.transport.stage import KafkaRecord
-from syscomb.kafka.wire.convert import answer_from_wire, echo_token, outputs_to_wire
+from syscomb.kafka.wire.convert import answer_from_wire, echo_caller, outputs_to_wire
 from syscomb.kafka.wire.messages import MAX_NAME_LENGTH, REQUEST_FIELDS, BadRecordError, Message, decode
 from syscomb.pipeline.join import Closed, Event, Fate, Gathered, Join, JoinSettings, RefusedEventError
 
@@ -168,6 +168,6 @@ class JoinStage(GatheringStage[Gathered]):
         except BadRecordError as error:
             origin = KafkaRecord(outbox.topics[topics.INBOX].name, partition, request.first_offset, 0, None, b"")
             dead_letter(self, origin, error, outbox)
-            placeholder = {name: segment.get(name) for name in ("id", "metadata")} | echo_token(segment)
+            placeholder = {name: segment.get(name) for name in ("id", "metadata")} | echo_caller(segment)
             placeholder |= {"outputs": {}, "error": str(error)}
             outbox.add(topics.SEGMENTS, request.id, "segment", placeholder, request.headers)

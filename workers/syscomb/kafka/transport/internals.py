@@ -67,6 +67,22 @@ def abandon_unsent(producer: KafkaProducer) -> None:
     producer._sender.force_close()
 
 
+def forget_deleted_topics(producer: KafkaProducer) -> None:
+    """It keeps an empty queue for each, and would ask for their leaders without pause or end."""
+    accumulator, ready = producer._accumulator, producer._accumulator.ready
+
+    def forget_and_look(cluster: Any, now: float | None = None) -> Any:
+        for key in list(accumulator._batches):
+            if cluster.leader_for_partition(key) is None:
+                with accumulator._tp_lock(key):
+                    if not accumulator._batches[key]:
+                        del accumulator._batches[key]
+                        cluster._topics.discard(key.topic)
+        return ready(cluster, now)
+
+    accumulator.ready = forget_and_look
+
+
 def bound_transaction_waits(producer: KafkaProducer, timeout_ms: int) -> None:
     """It waits without end for a transaction's offsets and its commit, and a broker's restart can lose either."""
 

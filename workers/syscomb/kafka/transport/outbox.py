@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from kafka.errors import KafkaError, KafkaTimeoutError
+from kafka.errors import KafkaError
 
 from syscomb.core.limits import MAX_SEGMENT_BYTES
 from syscomb.kafka.transport.broker import MAX_RECORD_BYTES, Broker
 from syscomb.kafka.transport.internals import abandon_unsent, sending_together
-from syscomb.kafka.transport.topics import RECORD_FRAMING_BYTES, Topic
+from syscomb.kafka.transport.topics import RECORD_FRAMING_BYTES, REPLIES, RESULTS, Topic
 from syscomb.kafka.wire.messages import BadRecordError, Message, encode
 
 Headers = Sequence[tuple[str, bytes]]
@@ -29,6 +29,7 @@ class Outgoing(NamedTuple):
     key: bytes
     value: bytes
     headers: Headers
+    is_reply: bool = False
 
 
 def header_bytes(headers: Headers) -> int:
@@ -54,6 +55,11 @@ class Outbox:
     def add(self, topic_name: str, key: str, kind: str, fields: Message, headers: Headers = ()) -> None:
         self.add_bytes(topic_name, key.encode(), encode(kind, fields), headers)
 
+    def add_reply(self, reply_to: str) -> None:
+        """Copy the result that was just added to its client's own topic."""
+        prefix = self.topics[RESULTS].name.removesuffix(RESULTS)
+        self.records.append(self.records[-1]._replace(topic=prefix + REPLIES + reply_to, partition=0, is_reply=True))
+
     def add_rows(
         self, topic_name: str, key: str, kind: str, rows: Sequence[_Row], wrap: Callable[[Sequence[_Row]], Message]
     ) -> list[tuple[_Row, BadRecordError]]:
@@ -78,7 +84,7 @@ class Sender:
         self.producer = broker.producer(**settings)
         self.sent = 0
         self.unacknowledged_bytes = 0
-        self._pending: deque[tuple[Any, int]] = deque()  # each record's future and size, oldest first
+        self._pending: deque[tuple[Any, int, str]] = deque()  # each record's future, size and topic, oldest first
 
     def prepare(self, topic_names: Iterable[str]) -> None:
         """Make now the round trips that the first record would otherwise wait for."""
@@ -90,7 +96,7 @@ class Sender:
     def send(self, record: Outgoing) -> Any:
         future = self.producer.send(record.topic, record.value, record.key, list(record.headers), record.partition)
         size = len(record.value) + _BOOKKEEPING_BYTES
-        self._pending.append((future, size))
+        self._pending.append((future, size, record.topic))
         self.sent += 1
         self.unacknowledged_bytes += size
         return future
@@ -104,9 +110,9 @@ class Sender:
     def acknowledged(self) -> int:
         """How many records, counted from the first, the broker has. Raises if one was refused."""
         while self._pending and self._pending[0][0].is_done:
-            future, size = self._pending[0]
+            future, size, topic = self._pending[0]
             if future.failed():
-                raise future.exception
+                self._refused(topic, future.exception)
             self._pending.popleft()
             self.unacknowledged_bytes -= size
         return self.sent - len(self._pending)
@@ -118,7 +124,7 @@ class Sender:
         while self.unacknowledged_bytes > leave_bytes:
             if (left := give_up - time.monotonic()) <= 0:
                 return False
-            with suppress(KafkaTimeoutError):
+            with suppress(KafkaError):  # the next line deals with a failure
                 self._pending[0][0].get(left)
             self.acknowledged()
         return True
@@ -128,3 +134,6 @@ class Sender:
         abandon_unsent(self.producer)
         with suppress(KafkaError):
             self.producer.close(timeout=0.5)
+
+    def _refused(self, topic: str, error: Exception) -> None:
+        raise error

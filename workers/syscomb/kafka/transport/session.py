@@ -73,7 +73,7 @@ class Session(AsyncConsumerRebalanceListener):
                 if settings.exactly_once
                 else AtLeastOnce(broker, self._consumer, self._partitions.progress, self._labels, stop)
             )
-            sender = stack.enter_context(closing(self._delivery.sender))
+            sender = stack.enter_context(closing(self._delivery)).sender
             sender.prepare(self._topics[name].name for name in {*stage.writes, topics.DEAD_LETTERS})
             metrics.UNACKNOWLEDGED.labels(*self._labels).set_function(lambda: sender.unacknowledged_bytes)
             self._consumer.subscribe([topic], listener=self)
@@ -86,6 +86,7 @@ class Session(AsyncConsumerRebalanceListener):
     def poll(self) -> list[KafkaRecord]:
         if wait := self._is_stable() and self._pace.seconds_to_wait():
             time.sleep(wait)
+        self._pause_if_full()
         set_fetch_wait(self._consumer, _IDLE_FETCH_WAIT_MS if self._pace.is_idle() else _FETCH_WAIT_MS)
         # kafka-python throws away a group join that ends between two polls. So during one, poll long and do no more.
         polled = self._consumer.poll(self._poll_ms() if self._is_stable() else _JOIN_POLL_MS)
@@ -157,6 +158,13 @@ class Session(AsyncConsumerRebalanceListener):
         metrics.REBALANCES.labels(*self._labels).inc()
         self._gained -= {key.partition for key in lost}
         self._release({key.partition for key in lost})
+
+    def _pause_if_full(self) -> None:
+        """Polling goes on, so the group keeps its member. The rest wait in Kafka, where they show as lag."""
+        if self._stage.is_full():
+            self._consumer.pause(*self._consumer.assignment())
+        elif paused := self._consumer.paused():
+            self._consumer.resume(*paused)
 
     def _is_stable(self) -> bool:
         return self._consumer.group_metadata().state == MemberState.STABLE

@@ -100,6 +100,10 @@ class Stage(ABC):
         """Whether work goes on in the background, which `collect` must be called for."""
         return False
 
+    def is_full(self) -> bool:
+        """Whether it should get no more records for now."""
+        return False
+
     def collect(self, outbox: Outbox) -> None:  # noqa: B027
         """Add what the work in the background has yielded."""
 

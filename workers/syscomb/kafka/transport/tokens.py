@@ -11,7 +11,7 @@ from urllib.parse import quote_plus, urlencode, urlsplit
 
 from kafka.net.sasl.oauth import AbstractTokenProvider
 
-from syscomb.core.errors import SyscombError
+from syscomb.core.errors import SyscombError, missing_extra
 from syscomb.core.hosts import is_loopback
 
 _TIMEOUT_SECONDS = 5
@@ -110,7 +110,7 @@ class MskTokens(Tokens):
             from aws_msk_iam_sasl_signer import MSKAuthTokenProvider
             from botocore.exceptions import BotoCoreError, ClientError
         except ImportError:
-            raise SyscombError("Amazon MSK's IAM needs its signer; run: pip install 'syscomb[aws]'") from None
+            raise missing_extra("Amazon MSK's IAM", "aws") from None
         try:
             token, expiry_ms = MSKAuthTokenProvider.generate_auth_token(self._region)
         except (AttributeError, ValueError):  # how the signer meets a lack of credentials

@@ -1,7 +1,7 @@
 """The topics: creating them, and learning how they were created."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ JOB_SEGMENTS = "job-segments"
 JOB_CANDIDATES = "job-candidates"
 JOB_RESULTS = "job-results"
 DEAD_LETTERS = "dead-letters"
+REPLIES = "replies."  # and then a client's name
 
 _RETENTION_DAYS = {
     **dict.fromkeys((REQUESTS, INBOX, SEGMENTS, CANDIDATES, RESULTS), 1),
@@ -37,6 +38,10 @@ class MissingTopicError(SyscombError):
     """A worker that has been running waits for it to be made again."""
 
 
+class TopicRefusedError(SyscombError):
+    """The cluster would not create it."""
+
+
 class Topic(NamedTuple):
     name: str  # with its prefix
     partitions: int
@@ -49,11 +54,26 @@ class Topic(NamedTuple):
 
 def create_topics(broker: Broker, partitions: int, replicas: int | None = None) -> list[str]:
     """Create the topics that are missing, and return their names. `replicas` defaults to the cluster's choice."""
-    with broker.explaining_errors(), closing(broker.admin()) as admin:
+    shapes = {name: (1 if name == DEAD_LETTERS else partitions, days) for name, days in _RETENTION_DAYS.items()}
+    with broker.explaining_errors():
+        created = _create_missing(broker, shapes, replicas)
+        describe_topics(broker, shapes)  # waits for their leaders
+    return created
+
+
+def create_reply_topic(broker: Broker, name: str) -> Topic:
+    """Unless it exists. Replies go to its first partition."""
+    _create_missing(broker, {REPLIES + name: (1, _RETENTION_DAYS[RESULTS])}, None)
+    return describe_topics(broker, [REPLIES + name])[REPLIES + name]
+
+
+def _create_missing(broker: Broker, shapes: Mapping[str, tuple[int, int]], replicas: int | None) -> list[str]:
+    """`shapes` has each topic's partitions, and its retention in days."""
+    with closing(broker.admin()) as admin:
         existing = set(admin.list_topics())
         wanted = {
             broker.prefix + name: {
-                "num_partitions": 1 if name == DEAD_LETTERS else partitions,
+                "num_partitions": partitions,
                 "replication_factor": replicas or -1,
                 "configs": {
                     "max.message.bytes": str(MAX_RECORD_BYTES),
@@ -62,14 +82,13 @@ def create_topics(broker: Broker, partitions: int, replicas: int | None = None) 
                     "message.timestamp.type": "LogAppendTime",  # deadlines must not depend on engines' clocks
                 },
             }
-            for name, days in _RETENTION_DAYS.items()
+            for name, (partitions, days) in shapes.items()
             if broker.prefix + name not in existing
         }
         for topic in admin.create_topics(wanted, raise_errors=False)["topics"] if wanted else ():
             if topic["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
                 cause = topic.get("error_message") or errors.for_code(topic["error_code"]).__name__
-                raise SyscombError(f"cannot create the topic {topic['name']}: {cause}")
-        describe_topics(broker, _RETENTION_DAYS)  # waits for their leaders
+                raise TopicRefusedError(f"cannot create the topic {topic['name']}: {cause}")
     return list(wanted)
 
 

@@ -25,7 +25,9 @@ _CANDIDATES_FIELDS = [
     field.name for field in fields(Candidates) if field.name not in ("paths", "document_context", *_DOUBTS, *_FINDINGS)
 ]
 _RESULT_FIELDS = [
-    field.name for field in fields(Result) if field.name not in ("metadata", "verdict", "_tokens", *_FINDINGS)
+    field.name
+    for field in fields(Result)
+    if field.name not in ("metadata", "outputs", "verdict", "_tokens", *_FINDINGS)
 ]
 
 
@@ -38,9 +40,9 @@ def chunk_key(job: Message) -> str:
     return f"{job['id']}/{chunk_of(job)}"
 
 
-def echo_token(message: Message) -> Message:
-    """The field for the next message of its request. A request without a token gets a result without one."""
-    return {} if message.get("token") is None else {"token": message["token"]}
+def echo_caller(message: Message) -> Message:
+    """The fields for the next message of its request. A request without a token gets a result without one."""
+    return {name: message[name] for name in ("token", "reply_to") if message.get(name) is not None}
 
 
 def options_to_wire(given: Options | Mapping[str, Any] | None) -> Message | None:
@@ -85,14 +87,18 @@ def outputs_to_wire(outputs: Mapping[str, Output]) -> Message:
     return {engine: each if type(each) is str else _output_to_wire(each) for engine, each in outputs.items()}
 
 
-def segment_to_wire(segment: Segment) -> Message:
+def judgement_to_wire(segment: Segment) -> Message:
     judged = {"verdict": segment.verdict and segment.verdict._asdict(), "weights": segment.weights}
+    return {name: value for name, value in judged.items() if value}
+
+
+def segment_to_wire(segment: Segment) -> Message:
     return {
         "id": segment.id,
         "source": segment.source,
         "outputs": outputs_to_wire(segment.outputs),
         "options": options_to_wire(segment.options),
-        **{name: value for name, value in judged.items() if value},
+        **judgement_to_wire(segment),
     }
 
 
@@ -189,4 +195,5 @@ def result_from_wire(wire: Message) -> Result:
     tokens = wire["packed_words"] if "packed_words" in wire else b"".join(starmap(_WORD.pack, wire["words"]))
     wire = {"risk": 1.0} | wire  # optional in the format; a text that nothing has assessed must not pass for safe
     verdict = _errors_from_wire(wire.get("verdict"))
-    return Result(**_from_wire(wire, _RESULT_FIELDS), verdict=verdict, metadata=wire.get("metadata"), _tokens=tokens)
+    callers: Message = {"metadata": wire.get("metadata"), "outputs": wire.get("outputs")}
+    return Result(**_from_wire(wire, _RESULT_FIELDS), verdict=verdict, **callers, _tokens=tokens)

@@ -17,6 +17,7 @@ from syscomb.core.verdicts import Severity
 
 VERSION = 1
 MAX_NAME_LENGTH = 256
+REPLY_NAME = r"[A-Za-z0-9._-]{1,100}"
 
 Message = dict[str, Any]
 Reason = Literal["malformed", "version", "oversize", "expired", "profile", "stage"]
@@ -27,6 +28,10 @@ _Time = Annotated[_Count, Field(description="Milliseconds since the Unix epoch")
 _Token = Annotated[
     str, Field(max_length=MAX_NAME_LENGTH, description="Tells apart callers who use the same id; echo it")
 ]
+_ReplyTo = Annotated[
+    str, Field(pattern=f"^{REPLY_NAME}$", description="The result also goes to the topic PREFIXreplies.NAME")
+]
+_Texts = Annotated[dict[str, str], Field(description="The engines' texts, for a request with `with_outputs`")]
 _Metadata = Annotated[dict[str, Any], Field(description="The caller's; comes back on the result")]
 
 
@@ -82,9 +87,11 @@ class _RequestFields(_Versioned, total=False):
     engines: Annotated[list[_Name], Field(description="Those whose outputs are expected")] | None
     quorum: Annotated[int, Field(ge=1, description="Go ahead once this many engines have translated")] | None
     metadata: _Metadata | None
+    reply_to: _ReplyTo | None
+    with_outputs: Annotated[bool, Field(description="Put the engines' texts on the result")] | None
 
 
-REQUEST_FIELDS = ("token", "created", "deadline", "source", "profile", "options", "engines", "quorum", "metadata")
+REQUEST_FIELDS = tuple(name for name in _RequestFields.__annotations__ if name != "v")
 
 
 class _RequestMessage(_RequestFields):
@@ -193,6 +200,8 @@ class _CandidatesMessage(_Versioned):
     created: NotRequired[_Time | None]
     profile: NotRequired[_Name | None]
     metadata: NotRequired[_Metadata | None]
+    reply_to: NotRequired[_ReplyTo | None]
+    outputs: NotRequired[_Texts]
     job: NotRequired[JobPosition | None]
 
 
@@ -222,6 +231,7 @@ class _ResultMessage(_Versioned, _ResultFields):
     ]
     token: NotRequired[_Token | None]
     metadata: NotRequired[_Metadata | None]
+    outputs: NotRequired[_Texts]
 
 
 class BatchedResult(_ResultFields):
