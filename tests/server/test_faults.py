@@ -14,7 +14,7 @@ from syscomb.server.service import Service
 
 
 class Broken(Backend):
-    async def combine(self, segments, choices):
+    async def combine(self, segments, choices, wait):
         raise KeyError(segments[0].source)
 
     translate = close = None

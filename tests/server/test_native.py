@@ -84,7 +84,7 @@ def test_a_profile_is_picked_by_name_or_by_languages_and_brings_its_engines(guar
     ]
     assert (
         "does not know"
-        in guarded.call("/v1/combine", {"outputs": OUTPUTS, "profile": "spanish"}, **BEARER).body["error"]
+        in guarded.call("/v1/combine", {"outputs": {"yew": "Marea"}, "profile": "spanish"}, **BEARER).body["error"]
     )
 
 

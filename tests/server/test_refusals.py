@@ -68,7 +68,7 @@ def test_forms_and_encodings_have_limits_too(server, unspent):
     assert server.call("/translate", b"target=de" + b"&q=x" * 1001, **FORM).status == 413
     multipart = {"Content_Type": "multipart/form-data; boundary=b"}
     assert server.call("/translate", b"--b\r\n\r\n" * 5000, **multipart).status == 413
-    nested = b"--b\r\n" + b"Content-Type: message/rfc822\r\n\r\n" * 5000
+    nested = b"--b\r\n" + b"Content-Type: multipart/mixed\r\n\r\n" * 5000 + b"--b--"
     assert "nested" in server.call("/translate", nested, **multipart).body["error"]
     assert server.call("/v1/combine", gzip.compress(b" " * 10**7), Content_Encoding="gzip").status == 415
     assert server.call("/v1/combine", (b" " * 2**16 for _ in range(33))).status == 413  # in chunks, of no stated length

@@ -1,16 +1,26 @@
 """Plots an audit: the score against the number of engines."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
 from typing import IO
 
-from matplotlib.figure import Figure
-
 from syscomb.core.display import printable
+from syscomb.core.errors import SyscombError, missing_extra
 
-FORMATS = ("png", "svg", "pdf")
+
+def check_plot(path: Path) -> str:
+    """Its format. Call it before the work."""
+    if (format := path.suffix[1:].lower()) not in ("png", "svg", "pdf"):
+        raise SyscombError(f"{path}: end the name of --plot with .png, .svg or .pdf")
+    if not find_spec("matplotlib"):
+        raise missing_extra("a plot", "plot")
+    return format
 
 
 def plot_subsets(greedy: Sequence[tuple[str, float]], unit: str, stream: IO[bytes], format: str) -> None:
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(max(6, 0.3 * len(greedy)), 4), layout="constrained")
     axes = figure.subplots()
     sizes = range(1, len(greedy) + 1)

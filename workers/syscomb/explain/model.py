@@ -11,11 +11,14 @@ from syscomb.combiner.analysis import Aligned, Analyser
 from syscomb.combiner.combination import Combination
 from syscomb.combiner.decoder import search_plan
 from syscomb.combiner.features import NAMES
+from syscomb.combiner.judged.decoder import JudgedDecoder, is_judged
 from syscomb.combiner.reranking import rerank_request, scale_of
 from syscomb.combiner.selection import TRAITS, hyp_traits
 from syscomb.core.profile import Profile
-from syscomb.core.records import PACKED_TOKEN, Candidate, Candidates, Result, Segment
+from syscomb.core.records import PACKED_TOKEN, Candidate, Candidates, Result, Segment, texts_by_engine
+from syscomb.core.verdicts import JUDGE, UNJUDGED
 from syscomb.explain.refusals import RefusedText, find_refusals
+from syscomb.formats.results import error_note
 from syscomb.jit import Array
 from syscomb.models.scorers.contract import Scorer
 from syscomb.text.tokens import lm_sentences
@@ -42,6 +45,12 @@ class FeatureScore(NamedTuple):
     score: float
 
 
+class JudgedText(NamedTuple):
+    engines: list[str]
+    penalty: float
+    errors: list[str]
+
+
 class Explanation(NamedTuple):
     segment: Segment
     result: Result
@@ -51,9 +60,21 @@ class Explanation(NamedTuple):
     refused: list[RefusedText]
     line: int  # its place in the input
 
+    @property
+    def judged(self) -> list[JudgedText]:
+        """The lowest penalty first."""
+        verdict, texts = self.segment.verdict or UNJUDGED, texts_by_engine(self.segment)
+        writers = {text: [name for name, own in texts.items() if own == text] or [JUDGE] for text in verdict.errors}
+        return [
+            JudgedText(
+                writers[text], verdict.penalty(text), [f"{each.severity} {error_note(text, each)}" for each in errors]
+            )
+            for text, errors in sorted(verdict.errors.items(), key=lambda pair: verdict.penalty(pair[0]))
+        ]
+
 
 def explain_segments(profile: Profile, scorer: Scorer | None, segments: Iterable[Segment]) -> Iterator[Explanation]:
-    analyser, combination = Analyser(profile), Combination(profile, scorer)
+    analyser, judged, combination = Analyser(profile), JudgedDecoder(profile), Combination(profile, scorer)
     for line, segment in enumerate(segments, 1):
         profile.check_engines(segment.outputs)
         profile.check_pair(segment.options)
@@ -62,6 +83,9 @@ def explain_segments(profile: Profile, scorer: Scorer | None, segments: Iterable
         best, preset = candidates.paths[0], segment.options.preset or profile.preset
         if not best.length:
             yield Explanation(segment, result, [], [], [], [], line)
+            continue
+        if best.verdict is not None:
+            yield Explanation(segment, result, *_judged_grid(judged, segment, best), [], [], line)
             continue
         aligned = analyser.align([segment], preset)
         table, steps = found = analyser.search(aligned, search_plan(profile, preset, all_lengths=False))
@@ -81,6 +105,18 @@ def explain_segments(profile: Profile, scorer: Scorer | None, segments: Iterable
 
 def riskiest_first(explanations: Iterable[Explanation]) -> list[Explanation]:
     return sorted(explanations, key=lambda each: -each.result.risk)
+
+
+def _judged_grid(
+    decoder: JudgedDecoder, segment: Segment, best: Candidate
+) -> tuple[list[DrawnHypothesis], list[Column]]:
+    """A repair is no path through the network, so it has none."""
+    for by_word in (False, True) if is_judged(segment) else ():
+        _, _, (drafts,) = next(decoder.drafts([segment], by_word))
+        if steps := next((draft.steps for draft in drafts if draft.text == best.text), None):
+            drawn = decoder.analyser.align([replace(segment, options=replace(segment.options, mode="word"))], "best")
+            return _grid(drawn, np.array(steps[:-1]), best)
+    return [], []
 
 
 def _features(analyser: Analyser, values: Array) -> list[FeatureScore]:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from jinja2 import Environment, PackageLoader
 
+from syscomb.core.records import texts_by_engine
+from syscomb.explain.labels import feature_label, set_aside_label
 from syscomb.explain.model import Explanation
 
 
@@ -19,5 +21,6 @@ def render_page(explanations: Iterable[Explanation], as_given: bool = False) -> 
     environment = Environment(
         loader=PackageLoader("syscomb.explain", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters["direction"] = _direction
+    environment.filters.update(direction=_direction, feature_label=feature_label, set_aside_label=set_aside_label)
+    environment.globals["texts"] = texts_by_engine
     return environment.get_template("page.html").generate(explanations=explanations, as_given=as_given)

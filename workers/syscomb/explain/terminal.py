@@ -8,7 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from syscomb.core.display import printable
+from syscomb.explain.labels import feature_label
 from syscomb.explain.model import Column, Explanation
+from syscomb.formats.results import verdict_note
 
 _NULL = "·"
 _PADDING = 2
@@ -26,11 +28,16 @@ def draw(explanation: Explanation, console: Console) -> None:
         "Source": segment.source,
         "Result": result.text,
         "Not heard": ", ".join(f"{engine} ({reason})" for engine, reason in result.set_aside.items()),
+        "Errors left": verdict_note(result),
         "Degraded": ", ".join(result.degraded),
     }
     faults = [(f"Fault {name} at {start} to {end}", detail) for name, (start, end), detail in result.faults]
     refused = [(f"Refused by {', '.join(rules)}", text) for text, rules in explanation.refused]
-    for label, content in *notes.items(), *faults, *refused:
+    judged = [
+        (f"Judge on {', '.join(engines)}, penalty {penalty:g}", "; ".join(errors) or "no errors")
+        for engines, penalty, errors in explanation.judged
+    ]
+    for label, content in *notes.items(), *faults, *judged, *refused:
         if content:
             console.print(_text(f"{label}: {content}"), soft_wrap=True)
     labels = [f"{hyp.engine} {hyp.share:.0%}" for hyp in explanation.hyps] + ["result", "votes", "confidence"]
@@ -42,7 +49,7 @@ def draw(explanation: Explanation, console: Console) -> None:
             table.add_row(_text(label, "cyan"), *cells)
         console.print()
         console.print(table)
-    scores = ", ".join(f"{feature.name} {feature.score:+.2f}" for feature in explanation.features)
+    scores = ", ".join(f"{feature_label(feature.name)} {feature.score:+.2f}" for feature in explanation.features)
     console.print()
     if scores:
         console.print(_text(f"Scores: {scores}"), end="\n\n")

@@ -4,12 +4,10 @@ import logging
 import traceback
 from collections.abc import Awaitable, Callable
 from functools import cache, partial
-from importlib.resources import files
 from time import perf_counter
 from typing import Any
 
 from aiohttp import web
-from jinja2 import Environment
 from prometheus_client import Counter, Histogram
 from prometheus_client.exposition import choose_encoder
 from pydantic_core import to_json
@@ -17,22 +15,19 @@ from pydantic_core import to_json
 from syscomb.core.errors import SyscombError
 from syscomb.kafka import metrics
 from syscomb.server.access import Access
+from syscomb.server.connections import Connections
 from syscomb.server.exchange import Exchange, Load
 from syscomb.server.openapi import error_field, openapi_document
+from syscomb.server.pages import add_page, add_text
 from syscomb.server.refusals import RefusalError
-from syscomb.server.routes import deepl, libretranslate, native
+from syscomb.server.routes import deepl, deepl_glossaries, libretranslate, native
 from syscomb.server.service import Route, Service
 
 _log = logging.getLogger(__name__)
 
-ROUTES = [*native.ROUTES, *libretranslate.ROUTES, *deepl.ROUTES]
-_PAGE_FILES = files("syscomb.server") / "page"
-_PAGE_POLICY = (
-    "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; img-src data:; "
-    "frame-ancestors 'none'; form-action 'none'; base-uri 'none'"
-)
+ROUTES = [*native.ROUTES, *libretranslate.ROUTES, *deepl.ROUTES, *deepl_glossaries.ROUTES]
 _PREFLIGHT = {
-    "Access-Control-Allow-Methods": "GET, POST",
+    "Access-Control-Allow-Methods": "GET, POST, PUT, PATCH, DELETE",
     "Access-Control-Allow-Headers": "Authorization, Content-Type",
 }
 _SMALL_ANSWER_BYTES = 64 * 1024  # as much as any connection may buffer
@@ -56,34 +51,27 @@ def _refusal(request: web.Request, status: int, cause: str) -> web.Response:
 
 class HttpServer:
     def __init__(self, service: Service, access: Access) -> None:
-        self.load = Load()
+        self.load, self.connections = Load(), Connections()
         self.is_stopping = False
         self._service = service
         self._access = access
-        self.app = web.Application(middlewares=[self._around])
+        self.app = web.Application(middlewares=[self.connections.middleware, self._around])
         for route in ROUTES:
             self.app.router.add_route(route.method, route.path, partial(self._serve, route))
             for status in 200, 503:  # so that Prometheus sees the first as an increase
                 metrics.HTTP_REQUESTS.labels(route.path, status)
-        page = Environment(autoescape=True).from_string((_PAGE_FILES / "index.html").read_text("utf-8"))
         catalogue = service.catalogue
-        facts = {"profiles": catalogue.names, "translates": catalogue.translates, "has_key": bool(access.key)}
-        self._add_text("/", page.render(facts), "text/html")
-        self._add_text("/page.js", (_PAGE_FILES / "page.js").read_text("utf-8"), "text/javascript")
-        self._add_text(
-            "/openapi.json", to_json(openapi_document(ROUTES, bool(access.key))).decode(), "application/json"
+        add_page(
+            self.app, "index.html", profiles=catalogue.names, translates=catalogue.translates, has_key=bool(access.key)
         )
-        self._add_text("/healthz", "OK\n", "text/plain")
+        add_text(
+            self.app, "/openapi.json", to_json(openapi_document(ROUTES, bool(access.key))).decode(), "application/json"
+        )
+        add_text(self.app, "/healthz", "OK\n", "text/plain")
         self.app.router.add_get("/readyz", self._readiness)
         self.app.router.add_get("/metrics", self._metrics)
         metrics.HTTP_IN_FLIGHT.set_function(lambda: self.load.texts)
         metrics.HTTP_HELD_BYTES.set_function(lambda: self.load.bytes)
-
-    def _add_text(self, path: str, text: str, kind: str) -> None:
-        async def answer(request: web.Request) -> web.Response:
-            return web.Response(text=text, content_type=kind, headers={"Content-Security-Policy": _PAGE_POLICY})
-
-        self.app.router.add_get(path, answer)
 
     async def _readiness(self, request: web.Request) -> web.Response:
         is_ready = not self.is_stopping and self._service.backend.is_ready()
@@ -97,7 +85,8 @@ class HttpServer:
         if self.is_stopping:
             raise RefusalError(503, "the server is stopping; try again shortly")
         with Exchange(request, self._access, self.load) as exchange:
-            return _json(await route.handler(self._service, exchange))
+            reply = await route.handler(self._service, exchange)
+            return reply if isinstance(reply, web.Response) else _json(reply)
 
     @web.middleware
     async def _around(

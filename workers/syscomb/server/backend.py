@@ -13,6 +13,7 @@ DEFAULT_DEADLINE = 10.0  # seconds
 class WaitPolicy(NamedTuple):
     deadline: float | None = None  # seconds
     quorum: int | None = None
+    is_file: bool = False  # nobody waits for a single text, so they go in full batches
 
 
 class Translated(NamedTuple):
@@ -25,11 +26,11 @@ class Backend(ABC):
     @abstractmethod
     async def combine(
         self, segments: Sequence[Segment], choices: Sequence[Choice], wait: WaitPolicy
-    ) -> list[Result]: ...
+    ) -> list[Translated]: ...
 
     @abstractmethod
     async def translate(self, segments: Sequence[Segment], choice: Choice, wait: WaitPolicy) -> list[Translated]:
-        """The segments share their options."""
+        """The segments share their languages."""
 
     @abstractmethod
     async def close(self) -> None: ...

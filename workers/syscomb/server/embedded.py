@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -25,14 +27,17 @@ class Embedded(Backend):
         metrics.expect_joins()
         watch_queues(self._pipeline.services.queues)
 
-    async def combine(self, segments: Sequence[Segment], choices: Sequence[Choice], wait: WaitPolicy) -> list[Result]:
-        async def combine(choice: Choice, own: list[Segment]) -> list[Result]:
+    async def combine(
+        self, segments: Sequence[Segment], choices: Sequence[Choice], wait: WaitPolicy
+    ) -> list[Translated]:
+        async def combine(choice: Choice, own: list[Segment]) -> list[Translated]:
             answers = await self._pipeline.judge(own, _run(choice, wait))
-            return await self._pipeline.combine(answers, choice.served.stages.combine)
+            results = self._counted(await self._pipeline.combine(answers, choice.served.stages.combine))
+            return [Translated(result, each.segment) for result, each in zip(results, answers, strict=True)]
 
         runs = groupby(zip(segments, choices, strict=True), key=lambda pair: pair[1])
         results = await asyncio.gather(*(combine(choice, [segment for segment, _ in run]) for choice, run in runs))
-        return self._counted(list(chain.from_iterable(results)))
+        return list(chain.from_iterable(results))
 
     async def translate(self, segments: Sequence[Segment], choice: Choice, wait: WaitPolicy) -> list[Translated]:
         self._profiles.plan(choice, segments[0].options)
@@ -40,7 +45,10 @@ class Embedded(Backend):
             answers = await self._pipeline.prepare(segments, _run(choice, wait))
             for each in answers:
                 metrics.JOINS.labels(each.outcome).inc()
-            results = self._counted(await self._pipeline.combine(answers, choice.served.stages.combine))
+            # A function of its own keeps a document out of the batch of other callers' texts.
+            combine = choice.served.stages.combine
+            own = partial(combine, documents=True) if segments[0].options.document else combine
+            results = self._counted(await self._pipeline.combine(answers, own))
         return [Translated(result, each.segment, each.errors) for result, each in zip(results, answers, strict=True)]
 
     def hurry(self) -> None:
@@ -50,10 +58,11 @@ class Embedded(Backend):
         await self._pipeline.close()
 
     def _counted(self, results: list[Result]) -> list[Result]:
-        metrics.count_results("live", [(result.status, result.risk, result.set_aside) for result in results])
+        metrics.count_results("live", [(each.status, each.risk, each.set_aside, each.degraded) for each in results])
         return results
 
 
 def _run(choice: Choice, wait: WaitPolicy) -> Run:
     served = choice.served
-    return Run(served.profile, lambda: served.stages.combination).live(wait.deadline or DEFAULT_DEADLINE, wait.quorum)
+    run = Run(served.profile, lambda: served.stages.combination).live(wait.deadline or DEFAULT_DEADLINE, wait.quorum)
+    return replace(run, caller=run.caller._replace(is_live=not wait.is_file))

@@ -1,11 +1,12 @@
 """One request being served: its share of the server's room, and the reading of its body."""
 
 import asyncio
-import email
-import email.policy
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
+from email.message import Message
+from email.parser import HeaderParser
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
@@ -24,12 +25,13 @@ from syscomb.server.refusals import (
     MAX_TEXTS_IN_FLIGHT,
     RefusalError,
 )
+from syscomb.server.uploads import Upload
 
 _Shape = TypeVar("_Shape")
 
 _MAX_FIELDS = MAX_TEXTS + 50
 _OVERLOADED = "the server is overloaded; try again shortly"
-_TOO_LARGE = f"the body is over the limit of {MAX_BODY_BYTES // 2**20} MiB; send less at a time"
+_TOO_LARGE = "the body is over the limit of {} MiB; send less at a time"
 _TOO_MANY = f"the request has more than {MAX_TEXTS} texts, which is the limit; send fewer at a time"
 
 
@@ -66,10 +68,10 @@ class Exchange:
         self._load.texts += texts
         self._texts += texts
 
-    async def body(self) -> bytes:
+    async def body(self, most_bytes: int = MAX_BODY_BYTES) -> bytes:
         """Bytes count against the server's room as they come, so that a slow sender holds only what it has sent."""
-        if (self.request.content_length or 0) > MAX_BODY_BYTES:
-            raise RefusalError(413, _TOO_LARGE)
+        if (self.request.content_length or 0) > most_bytes:
+            raise RefusalError(413, _TOO_LARGE.format(most_bytes >> 20))
         if self.request.headers.get("Content-Encoding", "identity") != "identity":
             raise RefusalError(415, "the body is compressed; send it as it is")
         pieces = []
@@ -78,8 +80,8 @@ class Exchange:
                 while piece := await self.request.content.readany():
                     self._load.bytes += len(piece)
                     self._bytes += len(piece)
-                    if self._bytes > MAX_BODY_BYTES:
-                        raise RefusalError(413, _TOO_LARGE)
+                    if self._bytes > most_bytes:
+                        raise RefusalError(413, _TOO_LARGE.format(most_bytes >> 20))
                     if self._load.bytes > MAX_BYTES_IN_FLIGHT:
                         raise RefusalError(503, _OVERLOADED)
                     pieces.append(piece)
@@ -101,9 +103,9 @@ class Exchange:
             if self.request.transport:
                 self.request.transport.abort()
 
-    async def fields(self) -> dict[str, Any]:
+    async def fields(self, most_bytes: int = MAX_BODY_BYTES) -> dict[str, Any]:
         """From the query, and from a JSON, form or multipart body. A name that a form repeats gets a list."""
-        body, kind = await self.body(), self.request.content_type
+        body, kind = await self.body(most_bytes), self.request.content_type
         try:
             fields = _by_name(self.request.query.items())
             if not kind.endswith("json"):
@@ -124,23 +126,27 @@ def _form(body: bytes) -> list[tuple[str, str]]:
     return parse_qsl(body.decode(), keep_blank_values=True, errors="strict")
 
 
-def _parts(request: web.Request, body: bytes) -> list[tuple[str, str]]:
-    # The parser takes long over many parts, and recurses into nested ones.
-    if body.count(b"\n--") > _MAX_FIELDS:
+def _parts(request: web.Request, body: bytes) -> Iterator[tuple[str, str | Upload]]:
+    """A part with a file's name is an upload. Only the parts' headers are parsed, so that no byte of a file changes."""
+    header = Message()
+    header["Content-Type"] = request.headers["Content-Type"]
+    if not (boundary := header.get_boundary()):
+        raise SyscombError("the form names no boundary; send it as a browser does")
+    delimiter = re.compile(rb"(?:\A|\r?\n)--" + re.escape(boundary.encode(errors="replace")) + rb"(?:--|[ \t]*\r?\n)")
+    if len(parts := delimiter.split(body, _MAX_FIELDS + 1)) > _MAX_FIELDS:
         raise RefusalError(413, _TOO_MANY)
-    head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
-    try:
-        parts = email.message_from_bytes(head + body, policy=email.policy.compat32).walk()
-        named = [
-            (part.get_param("name", header="content-disposition"), part.get_payload(decode=True)) for part in parts
-        ]
-    except RecursionError:
-        raise SyscombError("the form's parts are nested; send plain fields") from None
-    return [(name, value.decode()) for name, value in named if isinstance(name, str) and isinstance(value, bytes)]
+    for part in parts[1:-1]:
+        head, *content = re.split(rb"\r?\n\r?\n", part, maxsplit=1)
+        headers = HeaderParser().parsestr(head[:4096].decode())
+        if headers.get_content_maintype() == "multipart":
+            raise SyscombError("the form's parts are nested; send plain fields")
+        if isinstance(name := headers.get_param("name", header="content-disposition"), str) and content:
+            is_file = name == "file" and headers.get_filename()
+            yield name, Upload(str(headers.get_filename()), content[0]) if is_file else content[0].decode()
 
 
-def _by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
-    values: dict[str, list[str]] = {}
+def _by_name(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, list[Any]] = {}
     for name, value in pairs:
         values.setdefault(name, []).append(value)
     return {name: own if len(own) > 1 else own[0] for name, own in values.items()}

@@ -12,12 +12,15 @@ from time import monotonic
 from kafka.errors import KafkaError
 
 from syscomb.core.errors import SyscombError
-from syscomb.core.records import Result, Segment
+from syscomb.core.records import Result, Segment, texts_by_engine
+from syscomb.kafka import metrics
 from syscomb.kafka.client.live import Client
 from syscomb.kafka.transport import topics
 from syscomb.kafka.transport.broker import Broker
 from syscomb.kafka.transport.reader import Reader
 from syscomb.kafka.wire.messages import BadRecordError
+from syscomb.pipeline.routing import with_languages
+from syscomb.pipeline.tiers import needs_next_tier
 from syscomb.server.backend import DEFAULT_DEADLINE, Backend, Translated, WaitPolicy
 from syscomb.server.profiles import Choice, ServedProfiles
 from syscomb.server.refusals import RefusalError
@@ -33,31 +36,58 @@ class Gateway(Backend):
         self._sending = ThreadPoolExecutor(1, "syscomb-send")  # a send blocks while the broker is behind
         self._closed = threading.Event()
         self._reached = monotonic()
+        metrics.RESULT_BYTES.set_function(lambda: self._client.bytes_read)
         threading.Thread(target=self._probe, args=[broker], daemon=True).start()
 
-    async def combine(self, segments: Sequence[Segment], choices: Sequence[Choice], wait: WaitPolicy) -> list[Result]:
+    async def combine(
+        self, segments: Sequence[Segment], choices: Sequence[Choice], wait: WaitPolicy
+    ) -> list[Translated]:
         # Callers' ids need not be unique, so the client makes its own.
         sends = [
-            partial(self._client.send_segment, replace(segment, id=None), profile=choice.name)
+            partial(
+                self._client.send_segment,
+                replace(segment, id=None),
+                profile=choice.name,
+                deadline=wait.deadline or DEFAULT_DEADLINE,
+            )
             for segment, choice in zip(segments, choices, strict=True)
         ]
-        return await self._results(segments, sends, _WORKERS_SECONDS)
+        results = await self._results(segments, sends, (wait.deadline or DEFAULT_DEADLINE) + _WORKERS_SECONDS)
+        return list(map(Translated, results, segments))
 
     async def translate(self, segments: Sequence[Segment], choice: Choice, wait: WaitPolicy) -> list[Translated]:
-        engines, told = self._catalogue.plan(choice, segments[0].options)
+        route, _ = self._catalogue.plan(choice, segments[0].options)
         # Where nobody here knows the engines, every request may last until its deadline, so the join's own holds.
-        deadline = wait.deadline or (DEFAULT_DEADLINE if engines else None)
-        request = partial(
-            self._client.request,
-            engines=engines or None,
-            deadline=deadline,
-            quorum=wait.quorum,
-            profile=choice.name,
-            options=told,
-        )
-        sends = [partial(request, segment.source or "") for segment in segments]
-        results = await self._results(segments, sends, (deadline or DEFAULT_DEADLINE) + _WORKERS_SECONDS)
-        return list(map(Translated, results, segments))
+        deadline = wait.deadline or (DEFAULT_DEADLINE if route.engines else None)
+        until = monotonic() + (deadline or DEFAULT_DEADLINE)
+        request = partial(self._client.request, quorum=wait.quorum, profile=choice.name, with_outputs=True)
+        answers = [Translated(Result(text=""), _as_asked(segment, choice)) for segment in segments]
+        pending = list(range(len(segments)))
+        for tier, engines in enumerate([*route.tiers, *[route.reserve] * bool(route.reserve)]):
+            if tier:
+                pending = await asyncio.to_thread(_still_wanted, answers, pending, tier == len(route.tiers))
+                if not pending or monotonic() >= until:
+                    break
+            asked = [answers[at].segment for at in pending]
+            left = deadline and max(0.0, until - monotonic())
+            sends = [
+                partial(
+                    request,
+                    each.source or "",
+                    options=each.options,
+                    engines=engines or None,
+                    deadline=left,
+                    at_hand=texts_by_engine(each),
+                )
+                for each in asked
+            ]
+            results = await self._results(asked, sends, (left or DEFAULT_DEADLINE) + _WORKERS_SECONDS)
+            for at, segment, result in zip(pending, asked, results, strict=True):
+                answers[at] = Translated(result, replace(segment, outputs=result.outputs or {}))
+        for segment, (result, *_) in zip(segments, answers, strict=True):
+            if segment.phrasing and result.text:
+                result.text = segment.phrasing.restore(result.text)
+        return answers
 
     def is_ready(self) -> bool:
         return monotonic() - self._reached < 3 * _PROBE_SECONDS
@@ -90,9 +120,21 @@ class Gateway(Backend):
     def _probe(self, broker: Broker) -> None:
         while not self._closed.is_set():
             with suppress(KafkaError, SyscombError):
-                topic = topics.describe_topics(broker, [topics.RESULTS])[topics.RESULTS]
+                topic = topics.describe_topics(broker, [topics.INBOX])[topics.INBOX]
                 with closing(Reader(broker, topic, [0])) as reader:
                     while not self._closed.wait(_PROBE_SECONDS):
                         reader.skip_to_end()
                         self._reached = monotonic()
             self._closed.wait(1)
+
+
+def _still_wanted(answers: Sequence[Translated], pending: Sequence[int], is_reserve: bool) -> list[int]:
+    if is_reserve:
+        return [at for at in pending if not answers[at].segment.outputs]
+    return [at for at in pending if needs_next_tier(answers[at].segment, answers[at].result)]
+
+
+def _as_asked(segment: Segment, choice: Choice) -> Segment:
+    """The workers know nothing of a phrasing, so they combine what was asked for, and the result is restored here."""
+    source = segment.phrasing.text if segment.phrasing else segment.source
+    return Segment({}, source, segment.id, with_languages(segment.options, choice.served.profile))

@@ -10,7 +10,8 @@ from syscomb.core.options import Options
 from syscomb.core.profile import Profile, profile_for_pair
 from syscomb.kafka.stages.profiles import Profiles, name_profiles
 from syscomb.models.loading import open_models
-from syscomb.pipeline.routing import route_for, with_languages
+from syscomb.pipeline.routing import Route, route_for, with_languages
+from syscomb.remote.requests import Hints, RequestParams
 from syscomb.server.refusals import RefusalError
 
 if TYPE_CHECKING:
@@ -76,15 +77,21 @@ class ServedProfiles:
         best = profile_for_pair([choice.served.profile for choice in choices], options)
         return next(choice for choice in choices if choice.served.profile is best)
 
-    def plan(self, choice: Choice, options: Options) -> tuple[list[str], Options]:
+    def plan(self, choice: Choice, options: Options) -> tuple[Route, Options]:
         """Whom to ask, and what to tell them: the engines that serve the languages, and that the profile knows."""
         if not self.translates:
             raise RefusalError(404, "this server only combines; start it with --engines to translate")
         profile = choice.served.profile
         told = with_languages(options, profile)
         if not self.connectors:
-            return list(profile.engines), told
-        return route_for(self.connectors, profile, options).engines, told
+            return Route([list(profile.engines)], []), told
+        return route_for(self.connectors, profile, options), told
+
+    @cached_property
+    def takes_style(self) -> bool:
+        """Whether any engine can be told a form of address. A gateway that knows no engines hopes so."""
+        params = RequestParams(hints=Hints(style=("polite",)))
+        return not self.connectors or any(each.select("", params).hints.style for each in self.connectors.values())
 
     def pairs(self) -> dict[str, list[str]]:
         """The target languages that are offered, by source language."""

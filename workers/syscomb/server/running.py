@@ -9,7 +9,6 @@ from time import monotonic
 from aiohttp import web
 from yarl import URL
 
-from syscomb.core.errors import SyscombError
 from syscomb.server.app import HttpServer
 from syscomb.server.service import Service
 
@@ -35,26 +34,23 @@ async def run_server(server: HttpServer, service: Service, host: str, port: int)
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     runner = new_runner(server.app)
     await runner.setup()
-    site = web.TCPSite(runner, host, port, backlog=1024)
     refreshing = asyncio.create_task(_refresh_profiles(service))
     try:
-        try:
-            await site.start()
-        except OSError as error:
-            raise SyscombError(f"cannot listen on {host}:{port} ({error.strerror}); choose another --port") from None
+        port = server.connections.listen(runner, host, port)
         # A full collection over the libraries' objects would hold every request up for tens of milliseconds.
         gc.freeze()
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
-        _log.info("ready on %s", URL.build(scheme="http", host=host, port=runner.addresses[0][1]))
+        _log.info("ready on %s", URL.build(scheme="http", host=host, port=port))
         await stop.wait()
         _log.info("stopping")
         server.is_stopping = True
-        await site.stop()
+        await server.connections.stop_listening()
         await _drain(server, DRAIN_SECONDS)
         service.backend.hurry()
         await _drain(server, _LAST_SECONDS)
     finally:
         refreshing.cancel()
+        await server.connections.stop_listening()
         await runner.cleanup()
         await service.backend.close()
 

@@ -1,18 +1,26 @@
 """What the protocols have in common: from checked fields to results."""
 
+import asyncio
+import re
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.inputs import check_size
 from syscomb.core.options import Options, as_options
-from syscomb.core.records import Result, Segment
+from syscomb.core.records import Segment
 from syscomb.server.backend import Backend, Translated, WaitPolicy
 from syscomb.server.exchange import Exchange
+from syscomb.server.glossaries import GlossaryStore
 from syscomb.server.profiles import Choice, ServedProfiles
-from syscomb.server.refusals import MAX_BODY_BYTES, MAX_CHARACTERS, RefusalError
+from syscomb.server.refusals import MAX_BODY_BYTES, MAX_CHARACTERS, MAX_TEXTS, RefusalError
+from syscomb.server.uploads import Uploads
+from syscomb.text.detection import detect_language
 from syscomb.text.patterns import compile_pattern
+
+_TAG = re.compile(r"<[^<>]*+>")
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,9 @@ class Service:
     catalogue: ServedProfiles
     backend: Backend
     wait: WaitPolicy  # for a request that says nothing
+    glossaries: GlossaryStore = field(default_factory=GlossaryStore)
+    uploads: Uploads = field(default_factory=Uploads)
+    characters: Counter[str] = field(default_factory=Counter)  # translated, by protocol
 
     def choose(self, exchange: Exchange, profile: str | None, options: Options) -> Choice:
         if options.protect and not exchange.access.allows_protect:
@@ -32,7 +43,7 @@ class Service:
 
     async def combine(
         self, exchange: Exchange, segments: Sequence[Segment], profiles: Sequence[str | None]
-    ) -> list[Result]:
+    ) -> list[Translated]:
         exchange.admit(len(segments))
         choices = [self.choose(exchange, name, each.options) for each, name in zip(segments, profiles, strict=True)]
         for segment, choice in zip(segments, choices, strict=True):
@@ -45,37 +56,63 @@ class Service:
 
     async def translate(self, exchange: Exchange, texts: Sequence[str], asked: Mapping[str, Any]) -> list[Translated]:
         """`asked` may hold options, profile, deadline and quorum."""
-        if (size := sum(map(len, texts))) > MAX_CHARACTERS:
-            raise RefusalError(413, f"the texts have {size} characters, over the limit of {MAX_CHARACTERS}; send fewer")
-        exchange.admit(len(texts))
+        check_characters(texts)
         options = as_options(asked.get("options"))
-        notes = len(options.context or "") + sum(len(source) + len(target) + 1 for source, target in options.glossary)
-        if notes * len(texts) > MAX_BODY_BYTES:
-            raise RefusalError(413, "the glossary and context, which go with every text, are too long; send fewer")
-        choice = self.choose(exchange, asked.get("profile"), options)
-        wait = WaitPolicy(asked.get("deadline") or self.wait.deadline, asked.get("quorum") or self.wait.quorum)
+        options = replace(options, document=None) if options.document else options  # live texts stand alone
         segments = [Segment({}, text, str(number), options) for number, text in enumerate(texts, 1)]
-        return await self.backend.translate(segments, choice, wait) if segments else []
+        self.choose(exchange, asked.get("profile"), options)
+        return await self.translate_segments(exchange, segments, asked)
 
-    async def translate_plainly(
-        self, exchange: Exchange, texts: Sequence[str], source: str | None, target: str
-    ) -> list[str]:
-        """For protocols with no room for a status, in which an empty text would pass for a translation."""
-        translated = await self.translate(exchange, texts, {"options": {"source_lang": source, "target_lang": target}})
-        for result, *_ in translated:
-            if result.status == "failed":
-                raise RefusalError(502, result.error or "no engine gave a translation")
-        return [each.result.text for each in translated]
+    async def translate_segments(
+        self, exchange: Exchange, segments: Sequence[Segment], asked: Mapping[str, Any]
+    ) -> list[Translated]:
+        """They share their languages. `asked` may also hold a default_deadline, which the server's own outranks."""
+        exchange.admit(len(segments))
+        if not segments:
+            return []
+        if sum(_size_of_notes(segment.options) for segment in segments) > MAX_BODY_BYTES:
+            raise RefusalError(413, "the glossary and context, which go with every text, are too long; send fewer")
+        choice = self.choose(exchange, asked.get("profile"), segments[0].options)
+        deadline = asked.get("deadline") or self.wait.deadline or asked.get("default_deadline")
+        return await self.backend.translate(
+            segments, choice, WaitPolicy(deadline, asked.get("quorum") or self.wait.quorum)
+        )
+
+    async def source_languages(
+        self, texts: Sequence[str], options: Options, by_profile: bool = True
+    ) -> list[tuple[str, float]]:
+        """For each text, a bare code and a confidence: as the request or its profile says, or else as detected."""
+        if known := options.source_lang or (
+            by_profile and self.catalogue.choose(None, options).served.profile.source_lang
+        ):
+            return [(known.split("-")[0], 1.0)] * len(texts)
+        among = list(self.catalogue.pairs())
+        return await asyncio.to_thread(
+            lambda: [detect_language(_TAG.sub(" ", text), among) for text in texts[:MAX_TEXTS]]
+        )
+
+
+def check_characters(texts: Sequence[str]) -> None:
+    if (size := sum(map(len, texts))) > MAX_CHARACTERS:
+        raise RefusalError(413, f"the texts have {size} characters, over the limit of {MAX_CHARACTERS}; send fewer")
+
+
+def _size_of_notes(options: Options) -> int:
+    told = options.context, options.note, options.instructions, *options.neighbours
+    return sum(len(each or "") for each in told) + sum(
+        len(one) + len(other) + 1 for one, other in options.glossary + options.examples
+    )
 
 
 class Route(NamedTuple):
-    """The handler returns what is sent as JSON, and its docstring is the route's summary."""
+    """The handler returns a response, or what is sent as JSON, and its docstring is the route's summary."""
 
     method: str
     path: str
     handler: Callable[[Service, Exchange], Awaitable[Any]]
-    reply: Any  # its type
+    reply: Any  # its type, if it is described
     body: Any = None
     form: Any = None  # the type of a body that may come as a form
     security: str | None = None  # a scheme in the OpenAPI document
+    upload: Any = None  # the type of the fields beside a multipart form's `file`
     query: Mapping[str, Any] = {}  # each parameter's type

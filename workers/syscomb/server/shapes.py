@@ -129,10 +129,18 @@ class ResultReply(TypedDict):
     words: list[WordReply]
 
 
+class Reasons(TypedDict):
+    """In plain words."""
+
+    engines: Annotated[dict[str, str], Field(description="By engine, why it was set aside")]
+    marks: Annotated[list[str], Field(description="The result's marks that no fault or error explains")]
+
+
 class ExplainReply(TypedDict):
     result: ResultReply
     outputs: dict[str, str]
     errors: Annotated[dict[str, str], Field(description="By engine, why it gave no output")]
+    reasons: Reasons
     drawing: Annotated[str | None, Field(description="The page that `syscomb explain --html` writes")]
 
 

@@ -1,6 +1,6 @@
 """The combine and finish stages for one profile, as the live workers run them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from syscomb.combiner.combination import Combination
 from syscomb.core.profile import Profile
@@ -20,11 +20,14 @@ class LiveStages:
     def warm_up(self) -> None:
         self.combination.warm_up()
 
-    def combine(self, segments: Sequence[Segment]) -> list[Result]:
-        decoded = self.combination.decode(segments)
+    def combine(self, segments: Sequence[Segment], documents: bool = False) -> list[Result]:
+        decoded = self.combination.decode(segments, documents=documents)
         results = self.combination.finish(decoded)
         metrics.count_decoded(decoded, "live", self._profile.engines)
         return results
 
-    def draw(self, segment: Segment) -> str:
-        return "".join(render_page(explain_segments(self._profile, self._scorer, [segment])))
+    def draw(self, segment: Segment, set_aside: Mapping[str, str]) -> str:
+        """`set_aside` is the result's, which knows an engine that failed from one that wrote nothing."""
+        (explanation,) = explain_segments(self._profile, self._scorer, [segment])
+        explanation.result.set_aside = set_aside
+        return "".join(render_page([explanation]))

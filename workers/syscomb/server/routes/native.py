@@ -9,8 +9,9 @@ from pydantic import TypeAdapter
 
 from syscomb.core.errors import LmUnavailableError
 from syscomb.core.options import NO_OPTIONS
+from syscomb.explain.labels import set_aside_label
 from syscomb.formats.json_lines import parse_record
-from syscomb.formats.results import result_fields
+from syscomb.formats.results import MARK_REASONS, result_fields
 from syscomb.server.access import credentials
 from syscomb.server.exchange import Exchange, checked
 from syscomb.server.service import Route, Service
@@ -32,7 +33,9 @@ async def combine(service: Service, exchange: Exchange) -> Any:
     is_list = body.lstrip().startswith(b"[")
     records = listed(checked(_SEVERAL if is_list else _ONE, body))
     segments = [parse_record(record, str(number), NO_OPTIONS) for number, record in enumerate(records, 1)]
-    results = await service.combine(exchange, segments, [record.get("profile") for record in records])
+    results = [
+        each.result for each in await service.combine(exchange, segments, [record.get("profile") for record in records])
+    ]
     # Written one by one, since the words of all would take a hundred times the body's room.
     return map(result_fields, results) if is_list else result_fields(results[0])
 
@@ -50,7 +53,7 @@ async def explain(service: Service, exchange: Exchange) -> Any:
     errors: Mapping[str, str] = {}
     if "outputs" in asked:
         segment = parse_record({**asked, "source": asked["source"] or None}, "1", NO_OPTIONS)
-        (result,) = await service.combine(exchange, [segment], [asked.get("profile")])
+        ((result, segment, _),) = await service.combine(exchange, [segment], [asked.get("profile")])
     else:
         ((result, segment, errors),) = await service.translate(exchange, [asked["source"]], asked)
     served = service.catalogue.choose(asked.get("profile"), segment.options).served
@@ -58,8 +61,13 @@ async def explain(service: Service, exchange: Exchange) -> Any:
     # A gateway can draw only what its own profile would have made.
     if result.text and segment.outputs and result.profile_hash == served.profile.hash:
         with suppress(LmUnavailableError):
-            drawing = await asyncio.to_thread(lambda: served.stages.draw(segment))
-    return {"result": result_fields(result), "outputs": segment.outputs, "errors": errors, "drawing": drawing}
+            drawing = await asyncio.to_thread(lambda: served.stages.draw(segment, result.set_aside))
+    reasons = {
+        "engines": {name: set_aside_label(reason) for name, reason in result.set_aside.items()},
+        "marks": [MARK_REASONS[mark] for mark in result.degraded if mark in MARK_REASONS and mark != "major_error"],
+    }
+    shown = {"outputs": segment.outputs, "errors": errors, "reasons": reasons, "drawing": drawing}
+    return {"result": result_fields(result), **shown}
 
 
 _RESULTS = ResultReply | list[ResultReply]
