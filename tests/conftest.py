@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from syscomb.combiner.decoder import Decoder
 from syscomb.core.profile import Profile
 
-pytest_plugins = ["support.service_fixtures"]
+pytest_plugins = ["support.project_fixtures", "support.service_fixtures"]
 
 # A run started in the background ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

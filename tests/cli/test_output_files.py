@@ -58,8 +58,8 @@ def test_the_outputs_name_must_suit_the_format(tmp_path):
 
 def test_the_review_has_the_marked_first_and_then_the_doubtful(tmp_path):
     rows = [
-        "sure;Flut;The tide.;The tide.;The tide.",
-        "split;Wind;The wind.;A breeze.;One gust.",
+        "sure;Die Flut.;The tide.;The tide.;The tide.",
+        "split;Der Wind.;The wind.;A breeze.;One gust.",
         "bad;Ebbe;=Ebb;=Ebb;=Ebb",
     ]
     table = save(tmp_path, "all.csv", "\n".join(["id;source;a;b;c", *rows]))

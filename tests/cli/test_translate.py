@@ -52,10 +52,12 @@ def test_it_equals_combine_of_the_kept_outputs_even_with_an_engine_locked_out(ru
     assert output == run("combine", *kept, "--source", "in.de", "--target-lang", "en-GB", "--format", "jsonl")[0]
     assert RIGHT in output and len(kept) == 4 and notes.count("key was refused") == 1
     rows = {line.split()[0]: line.split() for line in notes.splitlines()}
-    assert rows["birch"][1:5] == ["2", "0", str(len(SOURCE) + 13), "1"] and rows["dogwood"][-1] == "2"
+    assert rows["birch"][1:5] == ["2", "0", str(len(SOURCE) + 13), "1"] and rows["dogwood"][6] == "2"
 
 
 def test_an_interrupted_run_leaves_no_file_and_goes_on_from_the_cache(run, start, services, tmp_path):
+    engines = tmp_path / "e.toml"
+    engines.write_text(engines.read_text().replace("[engines.alder]", "[engines.alder]\nbatch_texts = 1"))
     services["alder"].delay = lambda texts: 100 * (texts != [SOURCE])
     process = start(*TRANSLATE, "--cache", "cache", "-o", "out.en")
     log = tmp_path / "cache/outputs.sqlite-wal"

@@ -12,7 +12,7 @@ import syscomb
 
 CALLEE = "from syscomb.jit import inner_kernel\nSTEP = {}\n@inner_kernel\ndef step(x):\n    return x + STEP\n"
 CALLER = "from syscomb.callee import step\nfrom syscomb.jit import kernel\n@kernel\ndef run(x):\n    return step(x)\n"
-SCRIPT = "from syscomb.caller import run; print(run(10), sum(run.stats.cache_hits.values()))"
+SCRIPT = "from syscomb.caller import run; print(run(10), sum(run.dispatcher.stats.cache_hits.values()))"
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ OUTPUTS = {"a": NOON, "b": NOON, "c": MIDDAY, "d": FAR}
 
 def test_an_unscored_path_does_no_better_than_the_worst_that_was_scored():
     def scores(profile, places=()):
-        (decoded,) = Decoder(profile, open_models(profile, scorers=places)).decode([Segment(OUTPUTS, "Mittags.")])
+        (decoded,) = Decoder(profile, open_models(profile, scorers=places)).contenders([Segment(OUTPUTS, "Mittags.")])
         return {path.text: path.score for path in decoded.paths}
 
     profile = trusting(mode="select", margin=0.3)

@@ -26,13 +26,17 @@ def test_the_public_names():
         "Combiner",
         "Fault",
         "Hypothesis",
+        "MarkedError",
         "Options",
+        "Project",
         "Result",
         "Segment",
         "SyscombError",
         "Translator",
         "Word",
+        "check_files",
         "combine",
+        "translate_file",
     ]
     assert all(getattr(syscomb, name) for name in syscomb.__all__)
 

@@ -64,7 +64,7 @@ def test_an_endless_stream_is_read_only_so_far_ahead():
 @pytest.mark.parametrize(
     ("profile", "source", "options", "cause"),
     [
-        (Profile(engines={"alder": Engine()}), "tide", {}, "does not know the engine 'birch'"),
+        (Profile(engines={"yew": Engine()}), "tide", {}, "does not know"),
         (Profile(target_lang="en"), "tide", {"target_lang": "de"}, "no profile for"),
         (None, "tide", {"protect": ["("]}, "no regular expression"),
         (None, "tide", {"deadline": float("nan")}, "deadline must be"),

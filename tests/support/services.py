@@ -222,10 +222,12 @@ class MockService:
         return 200, _reply(self.kind, call, texts)
 
 
-def write_engines(path, tables):
+def write_engines(path, tables, judge=None):
     """JSON's strings, numbers and lists are TOML's too."""
     lines = []
-    for name, table in tables.items():
-        lines += [f"[engines.{name}]", *(f"{setting} = {json.dumps(value)}" for setting, value in table.items())]
+    for name, table in (
+        {f"engines.{name}": each for name, each in tables.items()} | ({"judge": judge} if judge else {})
+    ).items():
+        lines += [f"[{name}]", *(f"{setting} = {json.dumps(value)}" for setting, value in table.items())]
     path.write_text("\n".join(lines) + "\n")
     return path

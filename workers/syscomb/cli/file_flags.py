@@ -47,7 +47,7 @@ class InputFlags:
 
 def cache_flags(cache: options.FileCache = None, no_cache: options.NoCache = False) -> Path | None:
     """The folder, or None for no cache."""
-    from syscomb.remote.cache import default_folder
+    from syscomb.remote.cache_folder import default_folder
 
     if no_cache and cache:
         raise SyscombError("give --cache or --no-cache, not both")

@@ -9,8 +9,10 @@ from importlib import import_module
 from syscomb.cli import commands
 from syscomb.cli.app import app
 from syscomb.core.display import printable
-from syscomb.core.errors import SyscombError
+from syscomb.core.errors import SyscombError, missing_extra
 from syscomb.core.signals import stop_signals, stop_with_parent
+
+_EXTRAS = {"psutil": "lm", "sklearn": "lm"}  # by the module that training needs
 
 
 def main() -> None:
@@ -27,5 +29,9 @@ def main() -> None:
     except (SyscombError, OSError) as error:
         sys.unraisablehook = lambda _: None  # libraries' half-written files fail again as they are closed
         sys.exit(f"syscomb: {printable(str(error))}")
+    except ModuleNotFoundError as error:
+        if (extra := _EXTRAS.get(str(error.name).partition(".")[0])) is None:
+            raise
+        sys.exit(f"syscomb: {missing_extra('this command', extra)}")
     except MemoryError:
         sys.exit("syscomb: out of memory; raise the limit on it, or lower --jobs")

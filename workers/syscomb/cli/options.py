@@ -67,3 +67,5 @@ Tokenizer = Annotated[
         help="sacreBLEU's tokeniser. Default: zh for Chinese references, char for Japanese or Thai, else 13a.",
     ),
 ]
+ProjectPath = Annotated[Path, Option("--project", help="syscomb.toml, or a folder at or below it.")]
+Languages = Annotated[list[str] | None, Option("--lang", help="Only this language. Repeats.")]

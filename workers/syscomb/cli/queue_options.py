@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 _KAFKA, _RUNNING, _STAGES = "Kafka", "Running", "Stages"
 
 
-def _setting(name: str, summary: str, fan_out: str, **limits: Any) -> Any:
-    return typer.Option(envvar=f"SYSCOMB_{name}", help=summary, rich_help_panel=fan_out, **limits)
+def _setting(name: str, summary: str, panel: str, **limits: Any) -> Any:
+    return typer.Option(envvar=f"SYSCOMB_{name}", help=summary, rich_help_panel=panel, **limits)
 
 
 def broker_options(
@@ -102,6 +102,8 @@ class StageOptions:
     profile: Annotated[
         list[str] | None, _setting("PROFILE", "PATH or NAME=PATH; repeats. The first is the default.", _STAGES)
     ] = None
+    engines: Annotated[str | None, _setting("ENGINES", "An engines file, for its judge and weights.", _STAGES)] = None
+    cache: Annotated[str | None, _setting("CACHE", "A folder in which to keep the judge's verdicts.", _STAGES)] = None
     deadline: Annotated[
         float, _setting("DEADLINE", "Seconds to wait, for a request that names no deadline.", _STAGES, min=0, max=3600)
     ] = 2.0

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from syscomb.cli.console import note, print_table
-from syscomb.core.errors import SyscombError
 
 if TYPE_CHECKING:
     from syscomb.remote.usage import Usage
@@ -38,11 +37,3 @@ def print_usage(usage: Mapping[str, "Usage"]) -> None:
     for name, each in used.items():
         if each.first_error and not each.was_left_out:  # which was said when it happened
             note(f"syscomb: {name} first failed with: {each.first_error}")
-
-
-def check_usage(usage: Mapping[str, "Usage"]) -> None:
-    if failed := [name for name, each in usage.items() if each.failed]:
-        raise SyscombError(
-            f"the results lack {', '.join(failed)}, which failed for the whole run; "
-            "mend the causes above, or take that out of the engines file"
-        )

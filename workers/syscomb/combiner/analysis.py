@@ -50,7 +50,7 @@ from syscomb.core.profile import Engine, Profile, Selection, Weights
 from syscomb.core.records import Candidate, Segment
 from syscomb.jit import Array
 from syscomb.jit.tables import Table
-from syscomb.models.loading import checked_path
+from syscomb.models.files import checked_path
 from syscomb.text import characters
 from syscomb.text.nesting import Shape, trace_nesting
 from syscomb.text.scanner import Scanned, scan

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from pydantic import ValidationError
 
 from syscomb.connectors.kinds import KINDS
 from syscomb.core.errors import SyscombError
-from syscomb.core.files import read_lines
+from syscomb.core.files import read_toml
 from syscomb.core.limits import MAX_ENGINES
 from syscomb.core.verdicts import JUDGE
 from syscomb.remote.contract import Connector
@@ -24,7 +23,17 @@ if TYPE_CHECKING:
 Engines = str | os.PathLike[str] | Mapping[str, Mapping[str, Any] | Callable[..., Any]]
 
 # syscomb.toml is an engines file with these besides.
-PROJECT_KEYS = "source_lang", "target_langs", "instructions", "glossary", "memory", "profile", "languages", "files"
+PROJECT_KEYS = (
+    "version",
+    "source_lang",
+    "target_langs",
+    "instructions",
+    "glossary",
+    "memory",
+    "profile",
+    "languages",
+    "files",
+)
 
 _NAME = re.compile(r"\w[\w.+@ -]{0,63}")  # it becomes a file's name, and part of a consumer group's
 _SECRET = re.compile(r"(api_?|auth_?)?(key|token|secret|password)", re.IGNORECASE)
@@ -107,10 +116,7 @@ def _as_document(engines: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _read_document(path: Path) -> dict[str, Any]:
-    try:
-        document = tomllib.loads("\n".join(read_lines(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise SyscombError(f"{path}: is not valid TOML ({error}); mend it") from None
+    document = read_toml(path)
     unknown = document.keys() - {"engines", "judge", *PROJECT_KEYS}
     if unknown or not isinstance(document.get("engines", {}), dict):
         found = f", and has {min(unknown)[:40]!r}" if unknown else ""

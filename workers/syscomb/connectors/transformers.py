@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, PrivateAttr
 
 from syscomb.connectors.local_files import fingerprints
 from syscomb.connectors.prompts import Template, bare, fill_prompt
-from syscomb.core.errors import SyscombError
+from syscomb.core.errors import SyscombError, missing_extra
 from syscomb.core.language_tags import english_name
 from syscomb.core.threads import in_thread
 from syscomb.remote.contract import Answer, Connector
@@ -35,7 +35,7 @@ class Transformers(Connector):
             from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
             from transformers.utils import logging
         except ImportError:
-            raise SyscombError("it needs PyTorch and transformers; run pip install 'syscomb[neural]'") from None
+            raise missing_extra("it", "neural") from None
         logging.disable_progress_bar()
         logging.set_verbosity_error()
         self._folder = folder

@@ -7,13 +7,14 @@ import io
 import os
 import shutil
 import sys
+import tomllib
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.limits import MAX_CATALOGUE_BYTES, MAX_SEGMENT_BYTES
@@ -52,11 +53,11 @@ def read_start(path: Path) -> str:
     if path == STANDARD_STREAM or not path.is_file():
         return ""
     with _open_bytes(path) as stream:
-        return (
-            (stream.read(_START_BYTES) + stream.readline(_START_BYTES * 64))
-            .removeprefix(codecs.BOM_UTF8)
-            .decode("latin-1")
-        )
+        return start_of(stream.read(_START_BYTES) + stream.readline(_START_BYTES * 64))
+
+
+def start_of(data: bytes) -> str:
+    return data[: _START_BYTES * 65].removeprefix(codecs.BOM_UTF8).decode("latin-1")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -98,6 +99,13 @@ def read_lines(path: Path, max_bytes: int = MAX_SEGMENT_BYTES) -> Iterator[str]:
                 yield line
     except UnicodeDecodeError:
         raise SyscombError(f"{path}: line {number} is not valid UTF-8; save the file as UTF-8") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads("\n".join(read_lines(path)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SyscombError(f"{path}: is not valid TOML ({error}); mend it") from None
 
 
 def read_in_step(paths: Sequence[Path]) -> Iterator[tuple[str, ...]]:

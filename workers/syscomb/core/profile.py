@@ -185,6 +185,10 @@ class Profile(_Part):
                 unknown[0][:64],
             )
 
+    def judged_mode(self, options: Options) -> Mode:
+        """A profile that was tuned on scores selects only because mixes had none. A judge's marks can tell."""
+        return options.mode or (None if self.selection else self.mode) or "sentence"
+
     def check_pair(self, options: Options) -> None:
         if _distance(self, options) is None:
             raise _wrong_pair([self], options)

@@ -51,6 +51,12 @@ class Segment:
     phrasing: Phrasing | None = None  # the pipeline asks for its text, and restores each answer before checking it
 
 
+def texts_by_engine(segment: Segment) -> dict[str, str]:
+    """Of those that gave one."""
+    texts = {name: first_text(output) for name, output in segment.outputs.items()}
+    return {name: text for name, text in texts.items() if text.strip()}
+
+
 class Fault(NamedTuple):
     """Something wrong with a text, which a check found by comparing it with its source."""
 
@@ -134,6 +140,7 @@ class Result:
     profile_hash: str = ""
     error: str | None = None
     metadata: Mapping[str, object] | None = None  # the caller's, on results from the queue
+    outputs: Mapping[str, str] | None = None  # the engines' texts, on results from the queue that asked for them
     set_aside: Mapping[str, str] = field(default_factory=dict)  # by engine in `missing`, the reason
     faults: Sequence[Fault] = ()
     risk: float = 0.0  # the chance of a major error

@@ -11,10 +11,12 @@ from syscomb.judge.repair import Problem, changes_only_the_errors, repair_reques
 from syscomb.judge.service import LeftOutError
 from syscomb.judge.verdicts import stored_verdict
 from syscomb.remote.contract import Answer
-from syscomb.remote.errors import CrashError, EngineError
+from syscomb.remote.errors import CrashError, EngineError, LockedOutError, TransientError, UnavailableError
 from syscomb.remote.requests import Request, RequestParams
 from syscomb.remote.service_queue import ServiceQueue
 
+OUTAGE_SECONDS = 1.0  # between looks at a judge that is down
+_TRIES_WHILE_UP = 5
 _TOO_LATE = "no verdict before the deadline"
 
 
@@ -72,6 +74,16 @@ class JudgeClient:
             future.cancel()
 
     async def _ask(self, requests: Sequence[Request], until: float | None) -> list[Answer]:
+        answers, tries = await self._ask_once(requests, until), _TRIES_WHILE_UP
+        while tries and (again := [at for at, each in enumerate(answers) if _awaits_recovery(requests[at], each)]):
+            answered = self.queue.usage.texts
+            await asyncio.sleep(OUTAGE_SECONDS)
+            for at, answer in zip(again, await self._ask_once([requests[at] for at in again], until), strict=True):
+                answers[at] = answer
+            tries -= self.queue.usage.texts > answered  # it is up, so the texts are the likelier cause
+        return answers
+
+    async def _ask_once(self, requests: Sequence[Request], until: float | None) -> list[Answer]:
         if not requests or self._is_hurried or (until is not None and until <= monotonic()):
             return [self.queue.cached(request) or EngineError(_TOO_LATE) for request in requests]
         futures = list(map(self.queue.submit, requests))
@@ -83,3 +95,8 @@ class JudgeClient:
             for future in futures:
                 future.cancel()
         return [EngineError(_TOO_LATE) if future.cancelled() else future.result() for future in futures]
+
+
+def _awaits_recovery(request: Request, answer: Answer) -> bool:
+    is_down = isinstance(answer, TransientError | LockedOutError | UnavailableError)
+    return is_down and request.params.caller.outlasts_outages

@@ -1,34 +1,17 @@
 """Opens the models that a profile names."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.profile import ModelFile, Profile
+from syscomb.models.files import open_case_model
 from syscomb.models.scorers.contract import DEFAULT_TIMEOUT, Scorer, ScorerInfo, fingerprint
 from syscomb.models.scorers.opening import open_scorer
-
-if TYPE_CHECKING:
-    from syscomb.models.case.model import CaseModel
 
 
 def describe_file(path: Path) -> ModelFile:
     return ModelFile(path=path.absolute(), fingerprint=fingerprint(path))
-
-
-def checked_path(file: ModelFile) -> Path:
-    if fingerprint(file.path) != file.fingerprint:
-        raise SyscombError(f"{file.path}: is not the file that the profile was tuned with; put it back, or tune again")
-    return file.path
-
-
-@lru_cache(maxsize=8)
-def open_case_model(file: ModelFile) -> "CaseModel":
-    from syscomb.models.case.model import load_case_model
-
-    return load_case_model(checked_path(file))
 
 
 def _lms(profile: Profile) -> dict[str, Path]:

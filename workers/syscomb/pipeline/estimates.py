@@ -9,7 +9,9 @@ from syscomb.pipeline.judging import Judging, needs_reading
 from syscomb.pipeline.routing import Route, request_for
 from syscomb.pipeline.services import Services
 from syscomb.pipeline.state import Run
-from syscomb.remote.requests import Request
+from syscomb.remote.contract import Connector
+from syscomb.remote.requests import Request, RequestParams
+from syscomb.remote.service_queue import ServiceQueue
 from syscomb.remote.usage import Usage
 
 _ESCALATED = 5  # one segment in so many is taken to reach each next tier
@@ -34,3 +36,10 @@ def estimate(
             if judging and judging.serves(segment) and needs_reading(segment.source, texts):
                 requests[JUDGE].append(judging.comparison(segment, texts, run).request())
     return {name: services.queues[name].estimate(asked) for name, asked in requests.items()}
+
+
+def cost_alone(connector: Connector, segments: Sequence[Segment]) -> float | None:
+    """In US dollars, if this engine translated them all. None if its price is unknown."""
+    params = (RequestParams(each.options.source_lang, each.options.target_lang) for each in segments)
+    requests = map(Request, (each.source or "" for each in segments), params)
+    return ServiceQueue("", connector).estimate(requests).cost

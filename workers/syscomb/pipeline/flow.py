@@ -21,10 +21,11 @@ from syscomb.pipeline.asking import Asking
 from syscomb.pipeline.batcher import Batcher
 from syscomb.pipeline.estimates import estimate
 from syscomb.pipeline.fan_out import CountOutput
-from syscomb.pipeline.judging import Judging, problems_of
+from syscomb.pipeline.judging import Judging
 from syscomb.pipeline.routing import Route, route_for, with_languages
 from syscomb.pipeline.services import Services
 from syscomb.pipeline.state import EngineOutputs, Run
+from syscomb.pipeline.tiers import needs_next_tier
 from syscomb.remote.budget import OVER_BUDGET
 from syscomb.remote.errors import OverBudgetError
 from syscomb.remote.usage import Usage
@@ -159,7 +160,8 @@ class Pipeline:
             return []
         combination = await in_thread(run.combination)
         results = await self._batcher.submit(combination.combine, [each.segment for each in answers])
-        return list(map(_needs_next_tier, answers, results))
+        pairs = zip(answers, results, strict=True)
+        return [not each.is_over_budget and needs_next_tier(each.segment, result) for each, result in pairs]
 
     def _begin(self, segments: Sequence[Segment], run: Run) -> list[EngineOutputs]:
         """Copies, whose options have the profile's languages and, within a document, the neighbours."""
@@ -182,15 +184,3 @@ class Pipeline:
         for segment, each in zip(given, answers, strict=True):
             each.segment.options, each.segment.phrasing = segment.options, None
         return answers
-
-
-def _needs_next_tier(answers: EngineOutputs, result: Result) -> bool:
-    from syscomb.pipeline.disagreement import disagree_on_meaning
-
-    segment = answers.segment
-    if answers.is_over_budget or not (segment.source or "").strip():
-        return False
-    if not answers.texts or problems_of(segment, result):
-        return True
-    is_judged = bool(segment.verdict and segment.verdict.errors)
-    return not is_judged and disagree_on_meaning(answers.texts.values(), segment.options.target_lang)

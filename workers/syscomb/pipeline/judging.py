@@ -55,7 +55,7 @@ class Judging:
     async def approve_mixes(self, answers: Sequence[EngineOutputs], run: Run) -> None:
         """A mix of words is returned only if the judge has read it, and prefers it to what stands otherwise."""
         segments = [each.segment for each in answers if each.segment.verdict and each.segment.verdict.errors]
-        if not (segments := [each for each in segments if (each.options.mode or run.profile.mode) == "word"]):
+        if not (segments := [each for each in segments if run.profile.judged_mode(each.options) == "word"]):
             return
         combination = await in_thread(run.combination)
         mixes = await self._batcher.submit(combination.propose_mixes, segments)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from syscomb.core.profile import Profile
-from syscomb.core.records import Result, Segment, first_text
+from syscomb.core.records import Result, Segment, texts_by_engine
 from syscomb.pipeline.join import Outcome
 from syscomb.remote.budget import OVER_BUDGET
 from syscomb.remote.requests import Caller
@@ -61,9 +61,7 @@ class EngineOutputs:
 
     @property
     def texts(self) -> dict[str, str]:
-        """By engine, for those that gave one."""
-        texts = {name: first_text(output) for name, output in self.segment.outputs.items()}
-        return {name: text for name, text in texts.items() if text.strip()}
+        return texts_by_engine(self.segment)
 
     @property
     def is_over_budget(self) -> bool:

@@ -3,9 +3,7 @@
 import hashlib
 import json
 import logging
-import os
 import sqlite3
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +11,7 @@ from time import time
 from typing import NamedTuple
 
 from syscomb.core.errors import SyscombError
+from syscomb.remote.cache_folder import default_folder
 
 _log = logging.getLogger(__name__)
 
@@ -21,16 +20,6 @@ MAX_SHARED_BYTES = 256 * 2**20  # of the cache in the default folder
 _VERSION = 2
 _MOST_UNRECORDED_USES = 1000
 _as_json = json.JSONEncoder(sort_keys=True).encode
-
-
-def default_folder() -> Path:
-    """The user's cache folder. XDG says to ignore a relative path."""
-    if (named := Path(os.environ.get("XDG_CACHE_HOME", ""))).is_absolute():
-        return named / "syscomb"
-    home = Path(os.path.expanduser("~"))  # noqa: PTH111, since Path.home() raises for a user who has none
-    if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or home / "AppData/Local", "syscomb")
-    return home / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "syscomb"
 
 
 def cache_key(*parts: object) -> bytes:

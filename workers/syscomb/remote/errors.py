@@ -34,6 +34,10 @@ class LockedOutError(EngineError):
     """A wrong key, a spent quota or a wrong address: no call will work until someone acts."""
 
 
+class UnavailableError(EngineError):
+    """The call was not made, since the service is down or locked out. It will be tried again later."""
+
+
 class OverBudgetError(BatchError):
     """The call was not made, since it could cost more than is left."""
 

@@ -9,7 +9,7 @@ from time import monotonic
 from aiolimiter import AsyncLimiter
 
 from syscomb.remote.contract import Connector
-from syscomb.remote.errors import EngineError, LockedOutError, TransientError
+from syscomb.remote.errors import EngineError, LockedOutError, TransientError, UnavailableError
 
 _log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ class RateLimiter:
     async def call(self) -> AsyncIterator[None]:
         """Time one attempt, and learn from how it ends."""
         if refusal := self.refusal():
-            raise EngineError(str(refusal))
+            raise type(refusal)(str(refusal))
         started, timer = monotonic(), asyncio.timeout(self._call_seconds())
         if self._rest:  # this is a trial, and the others wait for its outcome
             self._rests_until = started + self._rest[1]
@@ -100,8 +100,10 @@ class RateLimiter:
             self._outages += 1
             if self._outages >= OUTAGES_BEFORE_REST:
                 # A crash's cause may quote the user's text, and this goes to the log.
-                cause = error if isinstance(error, TransientError) else "it crashes"
-                self._begin_rest(f"{OUTAGES_BEFORE_REST} calls in a row have failed ({cause})", REST_SECONDS)
+                cause, kind = (
+                    (error, UnavailableError) if isinstance(error, TransientError) else ("it crashes", EngineError)
+                )
+                self._begin_rest(f"{OUTAGES_BEFORE_REST} calls in a row have failed ({cause})", REST_SECONDS, kind)
 
     def _answered(self, timer: asyncio.Timeout, started: float) -> None:
         if started < self._rest_began:
@@ -125,8 +127,8 @@ class RateLimiter:
         if error.is_overload and started > self._last_halved:
             self._room, self._last_halved = max(1.0, min(self._room, self._taken) / 2), monotonic()
 
-    def _begin_rest(self, cause: str, seconds: float) -> None:
+    def _begin_rest(self, cause: str, seconds: float, kind: type[EngineError] = UnavailableError) -> None:
         if not self._rest:
             _log.warning("%s is left out: %s", self._name, cause)
             self._rest_began = monotonic()
-        self._rest, self._rests_until = (EngineError(cause), seconds), monotonic() + seconds
+        self._rest, self._rests_until = (kind(cause), seconds), monotonic() + seconds

@@ -23,6 +23,7 @@ class Caller(NamedTuple):
 
     id: str = ""
     is_live: bool = False  # someone waits, so a short answer matters more than a full batch
+    outlasts_outages: bool = False  # a job on the queue waits for a judge that is down
 
 
 class RequestParams(NamedTuple):

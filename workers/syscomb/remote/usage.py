@@ -1,8 +1,11 @@
 """What a service has been asked for, and what that costs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+
+from syscomb.core.errors import SyscombError
 
 _MILLION = 1_000_000
 _PROBE_TOKENS = 1000  # few enough to be in any model's lowest band of prices
@@ -64,3 +67,11 @@ def count_tokens(text: str) -> int:
     """A guess, for estimates and for servers that report none. No tokeniser is at hand for a hosted model."""
     plain = len(text.encode("ascii", errors="ignore"))
     return round(plain / _ASCII_PER_TOKEN + (len(text.encode(errors="replace")) - plain) * _TOKENS_PER_OTHER_BYTE)
+
+
+def check_usage(usage: Mapping[str, Usage]) -> None:
+    if failed := [name for name, each in usage.items() if each.failed]:
+        raise SyscombError(
+            f"the results lack {', '.join(failed)}, which failed for the whole run; "
+            "mend the causes above, or take that out of the engines file"
+        )

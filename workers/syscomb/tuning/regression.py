@@ -25,16 +25,18 @@ def spreads(features: Array) -> Array:
     return np.where(spread > 1e-9, spread, np.inf)
 
 
-def comparable(features: Array, scores: Array, lines: Array) -> tuple[Array, Array]:
-    """Rated rows' features and scores, less what their line explains. The scores get a spread of 1.
+def comparable(
+    features: Array, scores: Array, lines: Array, training: Array | slice = slice(None)
+) -> tuple[Array, Array]:
+    """Rated rows' features and scores, less what their line explains. The `training` rows' scores get a spread of 1.
 
     This is least squares with a random effect for each line, so a line with one score still counts.
     """
     share = 1 - 1 / np.sqrt(1 + _LINE_VARIANCE * np.bincount(lines)[lines, None])
-    values = np.column_stack([features, scores - scores.sum() / max(len(scores), 1)])
+    values = np.column_stack([features, scores - scores[training].sum() / max(len(scores[training]), 1)])
     values -= share * line_means(values, lines)
-    target = (values[:, -1:] / spreads(values[:, -1:])).clip(-_MOST_DEVIATION, _MOST_DEVIATION)
-    return values[:, :-1], (target / spreads(target))[:, 0]
+    target = (values[:, -1:] / spreads(values[training, -1:])).clip(-_MOST_DEVIATION, _MOST_DEVIATION)
+    return values[:, :-1], (target / spreads(target[training]))[:, 0]
 
 
 def ridge(features: Array, target: Array, prior: Array, pull: Array) -> Array:

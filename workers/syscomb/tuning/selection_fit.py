@@ -62,7 +62,7 @@ class SelectionFitter:
         prior, pull = np.array(priors + [(0.0, _ENGINE_PULL)] * len(self._ratings.engines)).T
 
         lines = hyps.lines[rated]
-        known, target = comparable(features[rated], scores[rated], lines)
+        known, target = comparable(features[rated], scores[rated], lines, training[lines])
         if hinted:
             prior = self._prior_from_hints(features, hyps, training, prior, pull)
         weights = ridge(known[training[lines]], target[training[lines]], prior, pull)

@@ -8,6 +8,9 @@ from typer import BadParameter, Option
 from syscomb.cli import options
 from syscomb.cli.app import app
 from syscomb.cli.console import print_table, progress_bar, report_blanks, warn
+from syscomb.cli.file_flags import cache_flags
+from syscomb.cli.groups import with_groups
+from syscomb.cli.judging import print_agreement, print_engine_records, rated_by_judge
 from syscomb.core.files import write_atomically
 from syscomb.core.options import as_options
 
@@ -18,10 +21,13 @@ _BAR_WIDTH = 30
 
 
 @app.command()
+@with_groups(cache_folder=cache_flags)
 def audit(
     hyps: options.Hypotheses,
+    cache_folder: Path | None,
     ref: Annotated[list[Path] | None, Option(help="A reference translation. Repeat for several.")] = None,
     scores: options.ScoresFolder = None,
+    engines: options.JudgeFile = None,
     source: options.Source = None,
     input_format: options.InputFormat = None,
     profile: Annotated[Path | None, Option(help="Without one, engine weights are fitted to this data.")] = None,
@@ -35,7 +41,7 @@ def audit(
 ) -> None:
     """Show which engines are worth paying for."""
     from syscomb.core.profile import load_profile
-    from syscomb.explain.audit_plot import FORMATS, plot_subsets
+    from syscomb.explain.audit_plot import check_plot, plot_subsets
     from syscomb.models.loading import open_models
     from syscomb.project.tuning_sets import read_corpus, read_references
     from syscomb.tuning.audit import audit_engines
@@ -43,14 +49,21 @@ def audit(
     from syscomb.tuning.on_scores import reference_hints
     from syscomb.tuning.ratings import read_ratings
 
-    if not ref and not scores:
-        raise BadParameter("give references, or --scores", param_hint="--ref")
-    format = plot.suffix[1:].lower() if plot else ""
-    if plot and format not in FORMATS:
-        raise BadParameter("end the name with .png, .svg or .pdf", param_hint="--plot")
+    if not ref and not scores and (plot or not engines):
+        raise BadParameter(
+            "give references, or --scores" + ", or a judge in --engines" * (not plot), param_hint="--ref"
+        )
+    format = check_plot(plot) if plot else ""
     pair = as_options({"source_lang": source_lang, "target_lang": target_lang})
     segments = read_corpus(hyps, source, input_format, pair)
     ratings = read_ratings(scores, segments, warn) if scores else None
+    if engines:
+        print_engine_records(by_judge := rated_by_judge(segments, engines, cache_folder), engines)
+        if ratings:
+            print_agreement(by_judge, ratings)
+        if not ref and not scores:
+            return
+        print()
     segments, references = read_references(ref, segments, tokenize, input_format) if ref else (segments, None)
     report_blanks(segments)
     weights = load_profile(profile) if profile else None

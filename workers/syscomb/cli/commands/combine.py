@@ -7,9 +7,10 @@ from syscomb.cli.app import app
 from syscomb.cli.file_flags import InputFlags, OutputFlags, cache_flags
 from syscomb.cli.groups import with_groups
 from syscomb.cli.request_flags import request_flags
-from syscomb.cli.usage import check_usage, print_usage
+from syscomb.cli.usage import print_usage
 from syscomb.core.options import Options
 from syscomb.project.combination import combine_files
+from syscomb.remote.usage import check_usage
 
 
 @app.command()

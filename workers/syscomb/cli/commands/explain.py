@@ -6,8 +6,9 @@ from typer import Option
 
 from syscomb.cli import options
 from syscomb.cli.app import app
-from syscomb.cli.file_flags import InputFlags
+from syscomb.cli.file_flags import InputFlags, cache_flags
 from syscomb.cli.groups import with_groups
+from syscomb.cli.judging import with_verdicts
 from syscomb.cli.request_flags import request_flags
 from syscomb.core.errors import SyscombError
 from syscomb.core.options import Options
@@ -15,12 +16,14 @@ from syscomb.project.backups import replace_output
 
 
 @app.command()
-@with_groups(inputs=InputFlags, request_options=request_flags)
+@with_groups(inputs=InputFlags, request_options=request_flags, cache_folder=cache_flags)
 def explain(
     hyps: options.Hypotheses,
     request_options: Options,
     inputs: InputFlags,
+    cache_folder: Path | None,
     profile: options.ProfilePath = None,
+    engines: options.JudgeFile = None,
     line: Annotated[int | None, Option(min=1, help="Only this segment, counted from 1.")] = None,
     order: Annotated[Literal["risk", "line"], Option(help="The riskiest first, or as given.")] = "risk",
     html: Annotated[Path | None, Option(help="Write one self-contained page instead.")] = None,
@@ -43,6 +46,8 @@ def explain(
         if not chosen:
             raise SyscombError(f"{hyps[0]}: has fewer than {line} segments; choose a lower --line")
         segments = iter(chosen)
+    if engines:
+        segments = iter(with_verdicts(segments, engines, cache_folder, profile))
     weights = load_profile(profile) if profile else Profile()
     models = open_models(weights, lm_pool or (), lm_key, scorers=scorer or ())
     explained = explain_segments(weights, models, segments)

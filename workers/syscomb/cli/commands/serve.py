@@ -55,9 +55,18 @@ def serve(
         typer.Option(envvar="SYSCOMB_PROFILE", help="PATH or NAME=PATH; repeats. Picked by name or by languages."),
     ] = None,
     cache: options.CacheFolder = None,
+    glossaries: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Keep the glossaries of DeepL's clients here. Default: in memory."),
+    ] = None,
     deadline: Annotated[
         float | None,
-        typer.Option(envvar="SYSCOMB_DEADLINE", min=0.001, max=300, help="Seconds to wait for engines. Default: 10."),
+        typer.Option(
+            envvar="SYSCOMB_DEADLINE",
+            min=0.001,
+            max=300,
+            help="Seconds to wait for engines. Default: 10, or 4 for DeepL's clients.",
+        ),
     ] = None,
     quorum: Annotated[
         int | None, typer.Option(envvar="SYSCOMB_QUORUM", min=1, help="Go ahead once this many have translated.")
@@ -76,6 +85,7 @@ def serve(
     from syscomb.server.app import HttpServer
     from syscomb.server.backend import Backend, WaitPolicy
     from syscomb.server.embedded import Embedded
+    from syscomb.server.glossaries import GlossaryStore
     from syscomb.server.profiles import PoolSettings, ServedProfiles
     from syscomb.server.running import run_server
     from syscomb.server.service import Service
@@ -98,5 +108,5 @@ def serve(
         backend = Gateway(catalogue, broker)
     else:
         backend = Embedded(catalogue, cache)
-    service = Service(catalogue, backend, WaitPolicy(deadline, quorum))
+    service = Service(catalogue, backend, WaitPolicy(deadline, quorum), GlossaryStore(glossaries))
     asyncio.run(run_server(HttpServer(service, access), service, host, port))

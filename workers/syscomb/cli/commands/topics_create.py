@@ -14,8 +14,11 @@ if TYPE_CHECKING:
 @topics_app.command("create")
 @with_groups(broker=broker_options)
 def create(broker: "Broker", partitions: Partitions = DEFAULT_PARTITIONS, replicas: Replicas = None) -> None:
-    """Create the topics that are missing. Those that exist are left as they are."""
+    """Create the topics that are missing. Delete the reply topics that killed clients left over a day ago."""
+    from syscomb.kafka.transport.replies import delete_abandoned
     from syscomb.kafka.transport.topics import create_topics
 
     created = create_topics(broker, partitions, replicas)
     note(f"created {', '.join(created)}" if created else "all topics exist")
+    if deleted := delete_abandoned(broker):
+        note(f"deleted {len(deleted)} abandoned reply topic(s)")

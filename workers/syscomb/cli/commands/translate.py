@@ -1,17 +1,20 @@
 """`syscomb translate`"""
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from syscomb.cli import options
 from syscomb.cli.app import app
+from syscomb.cli.console import progress_bar
 from syscomb.cli.file_flags import OutputFlags, cache_flags
 from syscomb.cli.groups import with_groups
 from syscomb.cli.queue_options import DEFAULT_JOB_TIMEOUT, JobTimeout, optional_broker
 from syscomb.cli.request_flags import request_flags
+from syscomb.cli.usage import print_usage
 from syscomb.core.options import Options
 
 if TYPE_CHECKING:
@@ -42,25 +45,26 @@ def translate(
     timeout: JobTimeout = DEFAULT_JOB_TIMEOUT,
 ) -> None:
     """Ask all engines for a file's translation, and combine their outputs: here, or with --bootstrap on the workers."""
-    from syscomb.cli.translating import TranslationRun, combining_as_job
     from syscomb.connectors.engines_file import open_engines
     from syscomb.core.profile import as_profile
-    from syscomb.pipeline.engine_client import EngineClient
     from syscomb.pipeline.routing import with_languages
-    from syscomb.pipeline.translator import LateCombiner
-    from syscomb.project.translation import SourceFile, Steps, translate_file
+    from syscomb.project.runs import TranslationRun
+    from syscomb.project.translation import SourceFile, translate_file
 
     loaded = as_profile(profile)
     source = SourceFile(file, with_languages(request_options, loaded), input_format, glossary, documents)
     destination = outputs.destination([file, glossary, documents, profile, engines])
-    here = LateCombiner(
-        loaded, jobs=jobs, adapt_length=adapt_length, lm_pool=lm_pool or (), lm_key=lm_key, scorers=scorer or ()
-    )
-    with closing(here), ExitStack() as stack:
-        combination = None if broker else lambda: here.get().combination
-        client = EngineClient(open_engines(engines), loaded, cache_folder, combination=combination)
-        stack.callback(client.close)
-        combine = stack.enter_context(combining_as_job(loaded, broker, adapt_length, timeout)) if broker else None
-        with TranslationRun(client) as run:
-            steps = Steps(client.engines_for, run.ask, combine or here.combine_all)
-            translate_file(source, destination, steps, keep_outputs)
+    models = {"lm_pool": lm_pool or (), "lm_key": lm_key, "scorers": scorer or ()}
+    settings: dict[str, Any] = {} if broker else {"jobs": jobs, "adapt_length": adapt_length, **models}
+    with TranslationRun(open_engines(engines), loaded, cache_folder, **settings) as run, ExitStack() as stack:
+        stack.callback(lambda: print_usage(run.client.usage))
+        run.progress = stack.enter_context(progress_bar())
+        if broker:
+            from syscomb.kafka.client.jobs import Job
+
+            job = stack.enter_context(Job(broker))
+            run.combine = partial(
+                job.combine, profile=loaded.hash, adapt_length=loaded.adapts(adapt_length), timeout=timeout
+            )
+        translate_file(source, destination, run, keep_outputs)
+    run.check()

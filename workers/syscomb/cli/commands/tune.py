@@ -6,6 +6,9 @@ from typer import Option
 from syscomb.cli import options
 from syscomb.cli.app import app
 from syscomb.cli.console import note, progress_bar, report_blanks, warn
+from syscomb.cli.file_flags import cache_flags
+from syscomb.cli.groups import with_groups
+from syscomb.cli.judging import rated_by_judge
 from syscomb.cli.tuning_notes import note_gain, note_trial, note_weights
 from syscomb.core.errors import SyscombError
 from syscomb.core.options import as_options
@@ -15,13 +18,16 @@ from syscomb.project.translation import annotated
 
 
 @app.command()
+@with_groups(cache_folder=cache_flags)
 def tune(
     hyps: options.Hypotheses,
+    cache_folder: Path | None,
     output: Annotated[Path, Option("--output", "-o", help="The profile to write.")],
     ref: Annotated[
         list[Path] | None, Option(help="A reference; repeats. With none and no --scores, agreement decides.")
     ] = None,
     scores: options.ScoresFolder = None,
+    engines: options.JudgeFile = None,
     source: options.Source = None,
     documents: options.DocumentsPath = None,
     input_format: options.InputFormat = None,
@@ -47,7 +53,7 @@ def tune(
     lm_pool: options.LmPool = None,
     lm_key: options.LmKey = None,
 ) -> None:
-    """Learn a profile from engines' outputs, and reference translations or people's scores."""
+    """Learn a profile from engines' outputs, and references, people's scores or a judge's verdicts."""
     from syscomb.core.profile import LanguageModel, Profile, profile_bytes
     from syscomb.models.loading import describe_file, open_for_tuning
     from syscomb.project.tuning_sets import read_corpus, read_references
@@ -56,18 +62,21 @@ def tune(
     from syscomb.tuning.fitting import Recipe
     from syscomb.tuning.lm_check import vocabulary_warnings
     from syscomb.tuning.on_scores import reference_hints, tune_on_scores
-    from syscomb.tuning.ratings import read_ratings
+    from syscomb.tuning.ratings import Ratings, read_ratings
     from syscomb.tuning.reference_free import tune_without_references
     from syscomb.tuning.scorer_weights import try_scorers
 
-    if lm and not ref and not scores:
+    if lm and not (ref or scores or engines):
         raise SyscombError("a language model's weight cannot be tuned without references; add --ref, or leave out --lm")
-    if paper and scores:
-        raise SyscombError("the 2008 recipe aims at BLEU; leave out --paper or --scores")
+    if paper and (scores or engines):
+        raise SyscombError("the 2008 recipe aims at BLEU; leave out --paper, or --scores and --engines")
     pair = as_options({"source_lang": source_lang, "target_lang": target_lang})
     segments = list(annotated(iter(read_corpus(hyps, source, input_format, pair)), None, documents))
     report_blanks(segments)
     ratings = read_ratings(scores, segments, warn) if scores else None
+    if engines and not ratings:  # people's scores outrank a judge's
+        by_judge = rated_by_judge(segments, engines, cache_folder)
+        ratings = Ratings(segments, by_judge.engines, by_judge.scores)
     segments, references = read_references(ref, segments, tokenize, input_format) if ref else (segments, None)
     if lexicon and not any(segment.source for segment in segments):
         raise SyscombError(f"{lexicon}: a lexicon works through the source text; add --source")
@@ -84,7 +93,14 @@ def tune(
         case_model=describe_file(case_model) if case_model else None,
         lexicon=describe_file(lexicon) if lexicon else None,
     )
-    inputs = [*name_engines(hyps).values(), source, documents, *(ref or ()), *(scores.iterdir() if scores else ())]
+    inputs = [
+        *name_engines(hyps).values(),
+        source,
+        documents,
+        engines,
+        *(ref or ()),
+        *(scores.iterdir() if scores else ()),
+    ]
     unit = "BLEU" if metric == "bleu" else "chrF"
     with replace_output(output, inputs) as draft, progress_bar() as report:
         models, plates = open_for_tuning(base, lm_pool or (), lm_key, scorer or ())
@@ -93,7 +109,7 @@ def tune(
         if ratings:
             hints = reference_hints(ratings, segments, references) if references else None
             profile, gain, dropped = tune_on_scores(base, ratings, hints, models, plates, seed, report)
-            note_gain(gain, "score", ratings.digits)
+            note_gain(gain, "score" if scores else "judge's score", ratings.digits)
             for name in dropped:
                 note(f"Dropped {name}, which does not help to predict the scores.")
         elif references:

@@ -1,5 +1,7 @@
 """`syscomb worker`"""
 
+from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -44,4 +46,12 @@ def worker(
         lm_timeout=options.lm_timeout,
         scorers=options.scorer or [],
     )
-    run.serve(broker, getattr(assembly, stage)(), assembly.refresh_profiles)
+    with ExitStack() as stack:
+        if options.engines and stage in ("combine", "all"):
+            from syscomb.connectors.engines_file import open_judge
+            from syscomb.kafka.stages.services import running_pipeline
+
+            if (file := open_judge(options.engines)).judge or file.weights:
+                cache = Path(options.cache) if options.cache else None
+                assembly.pipeline, assembly.loop = stack.enter_context(running_pipeline(file, cache))
+        run.serve(broker, getattr(assembly, stage)(), assembly.refresh_profiles)

@@ -9,7 +9,7 @@ from syscomb.core.errors import LmUnavailableError
 from syscomb.core.profile import Profile
 from syscomb.core.records import PACKED_TOKEN, PROTECTED_TOKEN, Candidate, Candidates, Result
 from syscomb.core.verdicts import JUDGE, has_major
-from syscomb.models.loading import open_case_model
+from syscomb.models.files import open_case_model
 from syscomb.models.scorers.contract import Scorer
 from syscomb.text.tokens import Token
 

@@ -44,7 +44,7 @@ class JudgedDecoder:
         return JudgedAnalyser(self._profile)
 
     def mode_of(self, segment: Segment) -> Mode:
-        return segment.options.mode or self._profile.mode or "sentence"
+        return self._profile.judged_mode(segment.options)
 
     def decode(self, segments: Sequence[Segment], documents: bool) -> list[Candidates]:
         """Each gets one path, so that length adaptation has no choice. Word mode mixes sentences, until `conclude`."""

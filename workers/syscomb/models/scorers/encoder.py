@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from syscomb.core.errors import SyscombError
+from syscomb.core.errors import SyscombError, missing_extra
 from syscomb.models.scorers.contract import fingerprint
 
 _SETTINGS = "config.json", "modules.json", "sentence_bert_config.json", "*/config.json"
@@ -85,7 +85,7 @@ def _cause(error: Exception) -> str:
 
 
 def _no_extra(where: object) -> SyscombError:
-    return SyscombError(f"{where}: an encoder needs PyTorch and transformers; run pip install 'syscomb[neural]'")
+    return missing_extra(f"{where}: an encoder", "neural")
 
 
 class SentenceEncoder:

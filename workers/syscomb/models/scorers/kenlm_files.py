@@ -2,17 +2,20 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import TypeAlias
 
-from syscomb.core.errors import SyscombError
+from syscomb.core.errors import SyscombError, missing_extra
 
 try:
     import kenlm
 except ImportError:
+    if sys.version_info < (3, 13):
+        raise missing_extra("a language or case model", "lm") from None
     raise SyscombError(
         "language and case models need kenlm, which builds only up to Python 3.12; install syscomb there, "
         "or run `syscomb lm serve` there and give --lm-pool here"

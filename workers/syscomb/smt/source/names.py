@@ -1,6 +1,6 @@
 """Names: a small lexicon of those that pinyin does not give, and pinyin for the rest."""
 
-from syscomb.core.errors import SyscombError
+from syscomb.core.errors import missing_extra
 
 LEXICON = {
     "内蒙古": "Inner Mongolia",
@@ -66,7 +66,7 @@ def romanise(characters: str) -> str:
     try:
         from pypinyin import lazy_pinyin
     except ImportError:
-        raise SyscombError("pypinyin is not installed; run `pip install 'syscomb[engines]'`") from None
+        raise missing_extra("spelling names with pypinyin", "engines") from None
     first, *others = lazy_pinyin(characters)
     # An apostrophe keeps Xi'an from being read as one syllable.
     return (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from syscomb.core.errors import SyscombError
+from syscomb.core.errors import SyscombError, missing_extra
 from syscomb.smt.source.parses import ROOT, Parse, Sentence, split_at_spaces
 
 NO_PARSER = "none"  # the text has spaces between its words already
@@ -18,7 +18,7 @@ def load_parser(name: str) -> Any:
     try:
         import spacy
     except ImportError:
-        raise SyscombError("spaCy is not installed; run `pip install 'syscomb[engines]'`") from None
+        raise missing_extra("parsing with spaCy", "engines") from None
     try:
         pipeline = spacy.load(name, exclude=["ner", "attribute_ruler", "lemmatizer"])
     except (OSError, ImportError):
