@@ -17,6 +17,7 @@ from syscomb.cli.app import app
 from syscomb.connectors.kinds import KINDS
 from syscomb.core.options import OPTION_SPECS
 from syscomb.formats.results import MARK_REASONS
+from syscomb.judge.service import JudgeService
 from syscomb.remote.contract import Connector
 from syscomb.remote.web import WebConnector
 
@@ -37,9 +38,10 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def _commands(group: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    for name in group.list_commands(None):
+    for name in sorted(group.list_commands(None)):
         command = group.get_command(None, name)
         if hasattr(command, "list_commands"):
+            yield from [(path + name, command)] * command.invoke_without_command
             yield from _commands(command, f"{path}{name} ")
         else:
             yield path + name, command
@@ -115,6 +117,9 @@ def _other_sections() -> Iterator[str]:
     for name, kind in KINDS.items():
         inherited = _settings(WebConnector) if issubclass(kind, WebConnector) else common
         lines.append(f"- `{name}`: {', '.join(_settings(kind, inherited))}")
+    lines.append(
+        f"- `[judge]`, beside those of `openai`: {', '.join(_settings(JudgeService, _settings(KINDS['openai'])))}"
+    )
     yield "\n".join(lines)
     yield "## Options"
     flagged = _listed(name for name, spec in OPTION_SPECS.items() if spec.flag)
