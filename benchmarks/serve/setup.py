@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import aiohttp
@@ -32,8 +33,12 @@ def distinct_segments(suite: Path, count: int) -> list[tuple[str, dict[str, str]
 def _replay(segments, kinds, pipe):
     gc.disable()  # a full collection would count as the server's delay
     by_source, services = dict(segments), {}
+
+    def answer(name, text):
+        return by_source[text][name] if text in by_source else text  # asked again, with its markup hidden
+
     for name, kind, delay in zip(segments[0][1], kinds, DELAYS, strict=True):
-        services[name] = MockService(kind, lambda text, n=name: by_source[text][n], lambda texts, d=delay: d)
+        services[name] = MockService(kind, partial(answer, name), lambda texts, d=delay: d)
     pipe.send({name: service.settings() for name, service in services.items()})
     while pipe.recv():
         pipe.send(sum(len(service.calls) for service in services.values()))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
-from syscomb.combiner.analysis import BATCH_CHARACTERS, BATCH_SEGMENTS, EFFORTS, Analyser
+from syscomb.combiner.analysis import BATCH_CHARACTERS, BATCH_SEGMENTS, EFFORTS, Aligned, Analyser
 from syscomb.combiner.judged.decoder import JudgedDecoder, is_judged
 from syscomb.combiner.packaging import package
 from syscomb.combiner.passes import add_document_contexts, decode_with_terms
@@ -19,6 +19,8 @@ from syscomb.jit.dispatch import always_compile
 from syscomb.models.scorers.contract import Scorer
 
 LM_ALTERNATIVES = 24  # near misses that language models, scorers and documents get to choose from
+
+_Networks = dict[tuple[int, ...], tuple[Sequence[Segment], Aligned]]  # by the segments' ids; it keeps them alive
 
 
 class Decoder:
@@ -66,9 +68,11 @@ class Decoder:
         self, segments: Sequence[Segment], search: Callable[..., list[Candidates]], live: bool, documents: bool
     ) -> list[Candidates]:
         def unrated(fluency: NgramScores | None) -> list[Candidates]:
-            decoded = decode_with_terms(segments, partial(search, fluency=fluency))
-            if documents:
-                add_document_contexts(segments, decoded, partial(self._search, all_lengths=True, near_misses=True))
+            kept: _Networks | None = {} if documents and any(each.options.document for each in segments) else None
+            decoded = decode_with_terms(segments, partial(search, fluency=fluency, kept=kept))
+            if kept is not None:
+                widely = partial(self._search, all_lengths=True, near_misses=True, kept=kept)
+                add_document_contexts(segments, decoded, widely)
             return decoded
 
         if not self._scorer or not segments:
@@ -94,6 +98,7 @@ class Decoder:
         all_lengths: bool,
         near_misses: bool = False,
         fluency: NgramScores | None = None,
+        kept: _Networks | None = None,
     ) -> list[Candidates]:
         presets = [segment.options.preset or self._profile.preset for segment in segments]
         found = {
@@ -102,21 +107,36 @@ class Decoder:
                 preset,
                 search_plan(self._profile, preset, all_lengths, near_misses),
                 fluency,
+                kept,
             )
             for preset in set(presets)
         }
         return [next(found[preset]) for preset in presets]
 
     def _decode(
-        self, segments: Sequence[Segment], preset: Preset, plan: SearchPlan, fluency: NgramScores | None
+        self,
+        segments: Sequence[Segment],
+        preset: Preset,
+        plan: SearchPlan,
+        fluency: NgramScores | None,
+        kept: _Networks | None,
     ) -> Iterator[Candidates]:
         start = 0
         while start < len(segments):
-            aligned = self._analyser.align(segments[start : start + BATCH_SEGMENTS], preset, BATCH_CHARACTERS)
+            aligned = self._align(segments[start : start + BATCH_SEGMENTS], preset, kept)
             batch = segments[start : start + len(aligned.segments)]
             start += len(batch)
             found = self._analyser.search(aligned, plan, fluency=fluency)
             yield from package(self._analyser, batch, aligned, found, plan.all_lengths)
+
+    def _align(self, segments: Sequence[Segment], preset: Preset, kept: _Networks | None) -> Aligned:
+        """A document's segments are searched twice, in the same network. Only one is kept, to bound the memory."""
+        if kept and (key := tuple(map(id, segments))) in kept:
+            return kept[key][1]
+        aligned = self._analyser.align(segments, preset, BATCH_CHARACTERS)
+        if kept == {}:
+            kept[tuple(map(id, segments))] = segments, aligned
+        return aligned
 
 
 def search_plan(profile: Profile, preset: Preset, all_lengths: bool, near_misses: bool = False) -> SearchPlan:

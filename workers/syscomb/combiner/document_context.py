@@ -17,7 +17,7 @@ def describe_context(segment: Segment, engines: Sequence[str], offered: Sequence
     options = segment.options
     paths = sorted(offered, key=lambda path: -path.score)
     sizes = accumulate(len(path.tokens) + 4 * len(path.text) + 40 * len(path.case_votes) for path in paths)
-    texts = [text for name in engines for text in texts_of(segment.outputs[name])[:1]]
+    texts = dict.fromkeys(text for name in engines for text in texts_of(segment.outputs[name])[:1])
     return DocumentContext(
         options.document or "",
         segment.source,

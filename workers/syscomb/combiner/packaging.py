@@ -27,8 +27,11 @@ def package(
     """Unless `wide`, a segment without constraints keeps only its best path."""
     table, steps = found
     if not wide:
-        is_best = np.diff(table["segment"], prepend=-1) > 0
-        table = table[is_best | aligned.segments["constrained"][table["segment"]]]
+        owners = table["segment"]
+        is_kept = aligned.segments["constrained"][owners]
+        is_kept[:1] = True
+        is_kept[1:] |= owners[1:] != owners[:-1]
+        table = table[is_kept]
     paths = analyser.write(aligned, Found(table, steps))
     firsts = np.searchsorted(table["segment"], np.arange(len(segments) + 1))
     used, shares = summarise(aligned.view, Found(table, steps))

@@ -56,9 +56,9 @@ def add_document_contexts(segments: Sequence[Segment], decoded: Sequence[Candida
     alone = [
         replace(each, outputs={name: text}) for (each, _), own in zip(members, apart, strict=True) for name, text in own
     ]
-    found = decode_with_terms([each for each, _ in members] + alone, decode_widely)
-    found_alone = iter(found[len(members) :])
-    for (segment, candidates), offered, own in zip(members, found, apart, strict=False):
+    found = decode_with_terms([each for each, _ in members], decode_widely)
+    found_alone = iter(decode_with_terms(alone, decode_widely))
+    for (segment, candidates), offered, own in zip(members, found, apart, strict=True):
         is_as_sound = set(offered.degraded) == set(candidates.degraded) and offered.engines == candidates.engines
         paths, engines = list(offered.paths if is_as_sound else ()), list(candidates.engines)
         for (name, _), single in zip(own, found_alone, strict=False):

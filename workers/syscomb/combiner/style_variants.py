@@ -21,7 +21,7 @@ def style_variants(segment: Segment, candidates: Candidates) -> list[tuple[str, 
     if len(words := set(best.lower().split())) <= _MOST_WORDS:  # a short text is not set aside, but outvoted
         for name in candidates.engines:
             said = texts_of(segment.outputs[name])[0].lower().split()
-            unlike += [name] * (sum(word in words for word in said) < _FEW_SHARED * len(said))
+            unlike += [name] * (sum(map(words.__contains__, said)) < _FEW_SHARED * len(said))
     script = script_variant(best)
     for name in dict.fromkeys((*candidates.engines, *unlike)) if script in ("Hans", "Hant") else unlike:
         text = texts_of(segment.outputs[name])[0]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _LONGEST = 2000  # characters
 # Narrower than the protected spans: braces may hold a message, `<no name>` is no tag, and `%d/%m` is a date's order.
@@ -21,8 +22,11 @@ _NEUTRAL_MARKS = "/-–—•·*_()[]\u200d\ufe0f"
 
 def has_nothing_to_translate(text: str) -> bool:
     """Whether it holds only space, placeholders, addresses, colours and symbols."""
-    if len(text) > _LONGEST:
-        return text.isspace()
+    return text.isspace() if len(text) > _LONGEST else _has_no_words(text)
+
+
+@lru_cache(maxsize=16)  # each engine asks about a text in turn
+def _has_no_words(text: str) -> bool:
     return all(
         char.isspace() or char in _NEUTRAL_MARKS or unicodedata.category(char) in ("Sm", "So", "Sk")
         for char in _CODE.sub("", text)

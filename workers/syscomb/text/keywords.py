@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain, repeat
 
 import regex
 
@@ -17,13 +18,16 @@ _NAME = regex.compile(r"(?<=[\w,] )\p{Lu}\w+")
 
 def keywords(text: str, language: Language | None) -> dict[str, float]:
     """In their order, with where each first stands: 0 is the start of the text, and 1 its end."""
-    found = [word for piece in _CLAUSE_END.sub(" ", text).split() for word in _in_piece(piece, language)]
-    places: dict[str, float] = {}
-    for number, word in enumerate(found):
-        if word not in places:
-            places[word] = number / len(found)
+    found = list(chain.from_iterable(map(_in_piece, _CLAUSE_END.sub(" ", text).split(), repeat(language))))
+    places = dict.fromkeys(found, 0.0)
+    places.update(zip(reversed(found), _fractions(len(found)), strict=True))  # backwards, so that the first counts
     places.pop("", None)
     return places
+
+
+@lru_cache(maxsize=256)
+def _fractions(size: int) -> list[float]:
+    return [number / size for number in reversed(range(size))]
 
 
 def names(text: str, language: Language | None) -> list[str]:

@@ -40,7 +40,11 @@ def _marks(text: str) -> list[tuple[int, bool, int]]:
     marks: list[tuple[int, bool, int]] = []
     opened: list[str] = []
     for match in _MARK.finditer(text):
-        mark, before, after = match[0], text[: match.start()][-1:], text[match.end() :][:1]
+        mark, before, after = (
+            match[0],
+            text[max(0, match.start() - 1) : match.start()],
+            text[match.end() : match.end() + 1],
+        )
         if opened and opened[-1] + mark in (*QUOTE_STYLES, _MIXED):
             opened.pop()
             marks.append((match.start(), False, len(opened)))

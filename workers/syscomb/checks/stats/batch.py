@@ -23,7 +23,7 @@ def collect_stats(
     scanned: Scanned, texts: Array, source_of: Array, tags: tuple[str | None, str | None], target: int
 ) -> BatchStats:
     """For the texts with these indexes, which share a pair of languages, and their sources."""
-    longest = int(np.diff(scanned.token_starts).max())
+    longest = int((scanned.token_starts[1:] - scanned.token_starts[:-1]).max())
     characters = Characters(scanned.codes, sign.SIGNS_OF, FOLDED)
     source_keys = np.empty(table_size(_SPARSITY * longest), np.int64)
     lookups = Lookups(characters, vocabulary(), date_words(*tags), target, source_keys, np.empty(64, np.int64))

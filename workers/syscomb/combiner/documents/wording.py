@@ -67,9 +67,9 @@ def _best_path(
 
     def worth(number: int) -> float:
         own = words[number]
-        changed = own.keys() ^ words[0].keys()
-        if not changed - own.keys():  # it adds words, and rewords nothing
+        if words[0].keys() <= own.keys():  # it adds words, and rewords nothing
             return 0
+        changed = own.keys() ^ words[0].keys()
         gain = sum(
             agreement(term, own) - agreement(term, words[0])
             for term in terms
@@ -78,8 +78,10 @@ def _best_path(
         doubt = max(0, paths[0].confidence - paths[number].confidence) * paths[0].length
         return gain - _COST_OF_DOUBT * doubt
 
-    best = max(range(len(paths)), key=worth) if terms else present
-    return worth(best) - worth(present), best
+    if not terms or len(paths) == 1:
+        return 0, present
+    worths = list(map(worth, range(len(paths))))
+    return max(worths) - worths[present], worths.index(max(worths))
 
 
 def _recurring_terms(

@@ -16,8 +16,10 @@ def index_places(places: Table[Place], first_alike: Array) -> None:
     for bucket in range(STEM_BUCKETS):
         first_alike[bucket] = -1
     for index in range(len(places) - 1, -1, -1):
-        bucket = _bucket(places[index].stem)
-        places[index].next_alike, first_alike[bucket] = first_alike[bucket], index
+        place, bucket = places[index], _bucket(places[index].stem)
+        place.previous_alike, place.next_alike, first_alike[bucket] = -1, first_alike[bucket], index
+        if place.next_alike >= 0:
+            places[place.next_alike].previous_alike = index
 
 
 @inner_kernel
@@ -33,9 +35,8 @@ def match_hyp(voted: VotedText, hyp: HypothesisState, places: Table[Place]) -> N
         if in_run and places[expected].key == key and not places[expected].matched:
             match = expected
         else:
-            match = _nearest_pair(
-                places, first_alike[_bucket(tokens[index].stem)], expected, key, tokens[index + 1].key
-            )
+            first = _first_in_reach(places, first_alike, tokens[index].stem, expected)
+            match = _nearest_pair(places, first, expected, key, tokens[index + 1].key)
         matches[index], in_run = match, match >= 0
         if in_run:
             places[match].matched, expected = True, match + 1
@@ -44,7 +45,7 @@ def match_hyp(voted: VotedText, hyp: HypothesisState, places: Table[Place]) -> N
     for index in range(size):
         if matches[index] < 0 and tokens[index].flags & CONTENT:
             stem = tokens[index].stem
-            matches[index] = _nearest_stem(places, first_alike[_bucket(stem)], expected, stem)
+            matches[index] = _nearest_stem(places, _first_in_reach(places, first_alike, stem, expected), expected, stem)
         if matches[index] >= 0:
             places[matches[index]].matched, expected = True, matches[index] + 1
             places[places[matches[index]].sentence].extra += extra
@@ -56,6 +57,20 @@ def match_hyp(voted: VotedText, hyp: HypothesisState, places: Table[Place]) -> N
 @inner_kernel
 def _bucket(stem: int) -> int:
     return unsigned(stem & (STEM_BUCKETS - 1))
+
+
+@inner_kernel
+def _first_in_reach(places: Table[Place], first_alike: Array, stem: int, expected: int) -> int:
+    """Of the stem's bucket. It goes on from the last look, so that a long text is not walked from its start."""
+    index, least = as_int(first_alike[_bucket(stem)]), max(0, expected - _REACH)
+    if index < 0 or len(places) <= _REACH:
+        return index
+    while places[index].previous_alike >= least:
+        index = as_int(places[index].previous_alike)
+    while index < least and places[index].next_alike >= 0:
+        index = as_int(places[index].next_alike)
+    first_alike[_bucket(stem)] = index
+    return index
 
 
 @inner_kernel

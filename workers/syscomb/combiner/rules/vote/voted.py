@@ -32,6 +32,7 @@ class Place(Record):
     twins_without: Int64
     stem: Int32
     next_alike: Int32  # the next place in its stem's bucket, or -1
+    previous_alike: Int32
     sentence: Int32  # the place at which its sentence starts
     lost: Int32  # the most content words by which a voter outdoes the text in the gap
     witness: Int32  # that voter's tokens there
@@ -51,7 +52,7 @@ class VoteScratch(NamedTuple):
     by_word: Array  # [entries] SEEK, AVOID or 0, for the next search
     places: Table[Place]
     matches: Array  # [tokens of a voter] its place in the text, or -1
-    first_alike: Array  # [STEM_BUCKETS] the first place in each, or -1
+    first_alike: Array  # [STEM_BUCKETS] the place in each from which the last look started, or -1
 
 
 class VotedText(NamedTuple):
