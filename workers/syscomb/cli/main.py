@@ -1,5 +1,6 @@
 """The entry point: runs a command, and turns a user's fault into one line."""
 
+import gc
 import io
 import pkgutil
 import signal
@@ -13,9 +14,11 @@ from syscomb.core.errors import SyscombError, missing_extra
 from syscomb.core.signals import stop_signals, stop_with_parent
 
 _EXTRAS = {"psutil": "lm", "sklearn": "lm"}  # by the module that training needs
+_OBJECTS_PER_COLLECTION = 20_000  # batches hold many small objects and few cycles
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
     if isinstance(sys.stdout, io.TextIOWrapper):

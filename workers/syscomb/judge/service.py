@@ -29,7 +29,6 @@ class JudgeService(ChatService):
     batch_texts: int = Field(50, ge=1)  # segments
     batch_characters: int = Field(24_000, ge=1)
     timeout: float = Field(300.0, gt=0, le=86_400)
-    concurrency: int = Field(16, ge=1, le=4096)
 
     def identity(self) -> dict[str, Any]:
         settings = {name: value for name, value in super().identity().items() if name != "repair"}

@@ -26,7 +26,6 @@ _log = logging.getLogger(__name__)
 SHUTDOWN_SECONDS = 20
 _STUCK_SECONDS = 300  # as long as Kafka lets a member go without polling
 _RETRY_SECONDS = 1
-_OBJECTS_PER_COLLECTION = 20_000
 _GIL_TURN_SECONDS = 0.0005  # by default, a busy thread would delay each step of a live record by 5 ms
 
 
@@ -108,7 +107,6 @@ def run_worker(
     sys.setswitchinterval(_GIL_TURN_SECONDS)
     # A full collection over the libraries' objects takes tens of milliseconds, and each batch would bring one nearer.
     gc.freeze()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     lanes = [_LaneThread(broker, stage, settings, stop) for stage in stages]
 
     def is_ready() -> bool:

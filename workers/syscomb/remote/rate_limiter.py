@@ -20,6 +20,7 @@ _LONGEST_PAUSE = 120.0  # seconds; asked to wait longer, the engine rests instea
 _LEAST_PAUSE = 0.25  # seconds, after an overload that names none
 _QUOTA_SECONDS = 70  # services count their rates by the minute at most
 _GROWTH = 0.25  # calls in flight that each answer wins back after an overload
+_SAFE_SHARE, _CAUTIOUS_SECONDS = 0.95, 30  # of the calls in flight at an overload, which are not passed for so long
 
 
 class RateLimiter:
@@ -29,7 +30,8 @@ class RateLimiter:
         self._call_seconds = connector.call_seconds
         self._most = connector.concurrency
         self._room = float(connector.concurrency)  # halved by an overload
-        self._taken = 0
+        self._taken = self._overloaded_at = 0
+        self._latency = self._next_start = 0.0  # seconds
         self._door, self._freed = asyncio.Lock(), asyncio.Event()
         self._limiter = AsyncLimiter(1, 1 / connector.rate) if connector.rate else None
         self._timers: list[asyncio.Timeout] = []  # of the calls in flight, oldest first
@@ -56,6 +58,9 @@ class RateLimiter:
                 await asyncio.sleep(pause)
             if self._limiter and not self.refusal():
                 await self._limiter.acquire()
+            elif self._room < self._most and not self.refusal():  # a burst would meet the service's limit again
+                await asyncio.sleep(self._next_start - monotonic())
+                self._next_start = monotonic() + self._latency / self._room / 1.1
             self._taken += 1
 
     def leave(self) -> None:
@@ -111,7 +116,9 @@ class RateLimiter:
         if self._rest:
             _log.info("%s answers again", self._name)
         self._rest, self._outages, self._last_answer = None, 0, monotonic()
-        self._room = min(self._most, self._room + _GROWTH)
+        is_cautious = monotonic() < self._last_halved + _CAUTIOUS_SECONDS
+        most = max(self._room, _SAFE_SHARE * self._overloaded_at) if is_cautious else self._most
+        self._room, self._latency = min(most, self._room + _GROWTH), monotonic() - started
         # A small server takes calls one by one, so a call's time starts again when one ahead of it is answered.
         limit = asyncio.get_running_loop().time() + self._timeout
         for later in self._timers[self._timers.index(timer) + 1 :]:
@@ -125,7 +132,8 @@ class RateLimiter:
             pause = error.retry_after or _LEAST_PAUSE * error.is_overload
             self._paused_until = max(self._paused_until, monotonic() + pause)
         if error.is_overload and started > self._last_halved:
-            self._room, self._last_halved = max(1.0, min(self._room, self._taken) / 2), monotonic()
+            self._overloaded_at = min(int(self._room), self._taken)
+            self._room, self._last_halved = max(1.0, self._overloaded_at / 2), monotonic()
 
     def _begin_rest(self, cause: str, seconds: float, kind: type[EngineError] = UnavailableError) -> None:
         if not self._rest:

@@ -16,7 +16,6 @@ _log = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 15  # then requests go ahead with the engines that they have heard
 _LAST_SECONDS = 4
-_OBJECTS_PER_COLLECTION = 20_000
 
 
 def new_runner(app: web.Application) -> web.AppRunner:
@@ -39,7 +38,6 @@ async def run_server(server: HttpServer, service: Service, host: str, port: int)
         port = server.connections.listen(runner, host, port)
         # A full collection over the libraries' objects would hold every request up for tens of milliseconds.
         gc.freeze()
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         _log.info("ready on %s", URL.build(scheme="http", host=host, port=port))
         await stop.wait()
         _log.info("stopping")

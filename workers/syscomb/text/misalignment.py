@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from itertools import compress
+from functools import cache, cached_property
+from itertools import chain, compress, repeat
 from math import log
 from statistics import StatisticsError, correlation, median, pstdev
 from string import punctuation
@@ -120,22 +120,26 @@ class Comparison:
     def __init__(self, sources: Sequence[str] | None, outputs: Mapping[str, Sequence[str]]) -> None:
         self._sources = sources
         self._outputs = outputs
-        self._words = {name: list(map(words_of, texts)) for name, texts in outputs.items()}
+        words = cache(words_of)  # engines often agree
+        self._words = {name: list(map(words, texts)) for name, texts in outputs.items()}
 
     def moves(self, engine: str) -> dict[int, int]:
         """For its outputs that are like another engine's for another segment, that segment. One alone is chance."""
-        lonely = [index for index, words in enumerate(self._words[engine]) if words and self._is_lonely(engine, index)]
+        is_lonely = [self._is_lonely(engine, index) for index in range(len(self._words[engine]))]
+        lonely = [index for index, words in enumerate(self._words[engine]) if words and is_lonely[index]]
         moves = {}
         for index in lonely if len(lonely) >= 2 else ():
             words = self._words[engine][index]
-            votes = Counter(place for word in words if len(homes := self._homes[word]) <= _RARE for place in homes)
+            votes = Counter(chain.from_iterable(map(self._homes.get, words, repeat(()))))
             del votes[index]
+            # Where the engine is right at that place too, the two sources are merely alike.
+            candidates = sorted(sorted(votes), key=votes.__getitem__, reverse=True)[:_CANDIDATES]
+            if not (places := [place for place in candidates if is_lonely[place]]):
+                continue
             least = max(_ALIKE, self._support(engine, index, index) + _MARGIN)
-            for place in sorted(votes, key=lambda place: (-votes[place], place))[:_CANDIDATES]:
-                # Where the engine is right at that place too, the two sources are merely alike.
-                if (support := self._support(engine, index, place)) < least or not self._is_lonely(engine, place):
-                    continue
-                moves[index], least = place, support
+            for place in places:
+                if (support := self._support(engine, index, place)) >= least:
+                    moves[index], least = place, support
         for index, place in list(moves.items()):  # of two that changed places, one need only lean that way
             if self._support(engine, place, index) > self._support(engine, place, place) + _MARGIN / 2:
                 moves.setdefault(place, index)
@@ -176,13 +180,13 @@ class Comparison:
         return sure if len(sure) >= 2 else {}
 
     @cached_property
-    def _homes(self) -> dict[bytes, list[int]]:
-        """By word, the segments in which the first engines have it."""
+    def _homes(self) -> dict[bytes, Sequence[int]]:
+        """By rare word, the segments in which the first engines have it."""
         homes = defaultdict(list)
         for index, words in enumerate(zip(*list(self._words.values())[:3], strict=True)):
             for word in frozenset().union(*words):
                 homes[word].append(index)
-        return defaultdict(list, homes)
+        return {word: places for word, places in homes.items() if len(places) <= _RARE}
 
     def _others(self, engine: str) -> list[str]:
         return [name for name in self._outputs if name != engine]
