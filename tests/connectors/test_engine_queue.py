@@ -72,6 +72,17 @@ def test_a_rate_limit_narrows_the_calls_in_flight(mock, engine):
     assert ask(*TEXTS[:8]) == LOUD[:8] and service.most_in_flight < 8
 
 
+def test_after_a_rate_limit_calls_are_spaced_out_and_stay_below_its_level(mock, engine):
+    service = mock("openai", delay=lambda texts: 0.2)
+    service.script += [(429, {})] * 4
+    ask = engine(service.settings(concurrency=8, retries=0, batch_texts=1))
+    ask(*TEXTS[:8])
+    ask("first")
+    service.most_in_flight = 0
+    ask(*map(str, range(60)))
+    assert service.most_in_flight < 8 and service.calls[12].at - service.calls[9].at > 0.06
+
+
 def test_the_rate_limit_of_an_engine_that_works_gets_more_retries(mock, engine):
     service = mock("openai")
     ask = engine(service.settings(retries=1))

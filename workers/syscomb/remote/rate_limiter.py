@@ -18,6 +18,7 @@ REST_SECONDS = 30.0
 LOCKED_OUT_SECONDS = 900.0
 _LONGEST_PAUSE = 120.0  # seconds; asked to wait longer, the engine rests instead
 _LEAST_PAUSE = 0.25  # seconds, after an overload that names none
+_LONGEST_GAP = 1.0  # seconds between the calls that follow an overload
 _QUOTA_SECONDS = 70  # services count their rates by the minute at most
 _GROWTH = 0.25  # calls in flight that each answer wins back after an overload
 _SAFE_SHARE, _CAUTIOUS_SECONDS = 0.95, 30  # of the calls in flight at an overload, which are not passed for so long
@@ -60,7 +61,7 @@ class RateLimiter:
                 await self._limiter.acquire()
             elif self._room < self._most and not self.refusal():  # a burst would meet the service's limit again
                 await asyncio.sleep(self._next_start - monotonic())
-                self._next_start = monotonic() + self._latency / self._room / 1.1
+                self._next_start = monotonic() + min(_LONGEST_GAP, 0.9 * self._latency / self._room)
             self._taken += 1
 
     def leave(self) -> None:
