@@ -204,3 +204,8 @@ def test_a_string_catalogue_is_synced_in_place_for_each_language(project):
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, message):
     with pytest.raises(SyscombError, match=message):
         opened(save(tmp_path, name, content)).units()
+
+
+@pytest.mark.parametrize(("language", "forms"), [("es", 2), ("pt-BR", 2), ("fr", 2), ("tr", 1), ("ru", 3), ("cy", 5)])
+def test_qt_gets_as_many_plural_forms_as_qt_has(tmp_path, language, forms):
+    assert written(tmp_path, "app.ts", language, shout).count("<numerusform>") == forms

@@ -11,12 +11,18 @@ from syscomb.formats.contract import NOTE_MARK, CatalogueFile, Languages, Unit, 
 from syscomb.formats.text_files import decode_document
 from syscomb.formats.xml_spans import Node, escaped, indent_at, read_nodes
 
-# Where Qt's plural rules differ from gettext's customary ones.
-_RULES = dict.fromkeys(("fa", "hu", "id", "ms", "tr", "th", "vi", "my", "bo", "tt"), "0") | {
-    "ga": "n == 1 ? 0 : n == 2 ? 1 : 2",
-    "he": "n != 1",
-    "mk": "n % 10 == 1 ? 0 : n % 10 == 2 ? 1 : 2",
+# Qt has its rules built in, and a file cannot name another. These differ from gettext's, as `lconvert -of po` shows.
+_LANGUAGES_BY_RULE = {
+    "0": "bo fa hu id ms my om th tr tt vi",
+    "n != 1": "aa ab am as ba bn ca co es gu he hi it km kn kw la ln lo mg nso oc pa pt qu rn rw si tg to wo zu",
+    "n > 1": "br fil fr pt-BR",
+    "n == 1 ? 0 : n == 2 ? 1 : 2": "dv ga gv mi sa",
+    "n % 10 == 1 ? 0 : n % 10 == 2 ? 1 : 2": "mk",
+    "n % 10 == 1 && n % 100 != 11 ? 0 : n != 0 ? 1 : 2": "lv",
+    "n == 0 ? 0 : n == 1 ? 1 : n <= 5 ? 2 : n == 6 ? 3 : 4": "cy",
+    "n == 1 ? 0 : n == 0 || n % 100 >= 1 && n % 100 <= 10 ? 1 : n % 100 >= 11 && n % 100 <= 19 ? 2 : 3": "mt",
 }
+_RULES = {language: rule for rule, languages in _LANGUAGES_BY_RULE.items() for language in languages.split()}
 _GONE = "obsolete", "vanished"
 
 
@@ -65,7 +71,8 @@ class QtFile(CatalogueFile[Form]):
 
     def _forms(self) -> list[list[str]]:
         language = language_or_none(self._language) or "en"
-        rule = _RULES.get(language.split("-")[0]) or gettext_rule(language).partition("plural=")[2].rstrip("; ")
+        own = _RULES.get(language) or _RULES.get(language.split("-")[0])
+        rule = own or gettext_rule(language).partition("plural=")[2].rstrip("; ")
         return [numbers for _, numbers in sorted(numbers_by_form(gettext.c2py(rule), WHOLE_NUMBERS).items())]
 
     def _scan(self) -> Iterator[tuple[Unit, Form]]:
