@@ -193,13 +193,14 @@ def test_a_string_catalogue_is_synced_in_place_for_each_language(project):
         ("a.properties", "a = \\u12", "line 1 has a broken escape"),
         ("a.properties", b"a = gr\xf6\xdfe", "not valid UTF-8"),
         ("a.strings", '"a" = "b";\n"c" = "d"', "line 2 is not of the form"),
+        ("a.strings", '// Greets\r"a" = "b";\r', "CR alone"),
         ("a.xcstrings", "{}", "no string catalogue"),
         ("a.resx", "<html/>", "has the root <html>"),
         ("a.stringsdict", "<plist>" + "<dict>" * 5000, "not well-formed"),
         ("a.ftl", "a = b\nc = {", "line 2 is not valid Fluent"),
         ("a.ftl", "a = " + "{" * 5000, "nested too deeply"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, message):
     with pytest.raises(SyscombError, match=message):

@@ -14,6 +14,8 @@ def decode_document(data: bytes, path: Path, encoding: str = "utf-8") -> tuple[s
     text, layout = decode_text(data, path, encoding)
     if "\0" in text:
         raise SyscombError(f"{path}: has NUL bytes, so it is damaged or no text; save it again as UTF-8")
+    if b"\r" in data.rstrip() and b"\n" not in data:  # the formats' own parsers would see a single line
+        raise SyscombError(f"{path}: ends its lines with CR alone; save it with LF or CRLF")
     if layout.encode(text, encoding) == data:
         return text, layout
     return data.decode(encoding).removeprefix("\ufeff"), layout._replace(line_end="\n")
