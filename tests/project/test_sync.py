@@ -180,13 +180,15 @@ def test_a_file_that_translate_wrote_brings_its_lock(project):
     assert read("de.json")["quit"] == "LEAVE"
 
 
-def test_version_1_of_the_project_file_the_lock_and_the_baseline_open(tmp_path, monkeypatch):
+def test_version_1_of_the_project_file_the_lock_the_baseline_and_the_sheet_open(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(GOLDEN / "project-v1", tmp_path / "project"))
     before, report = snapshot(), Project().sync()
     assert not report.usage and snapshot() == before and [each.outdated for each in report.targets] == [["save"], []]
     checked = Project().check()
     assert checked.passed and [each.name for each in checked.accepted] == ["outdated", "number"]
     assert [(each.id, each.alternatives) for each in Project().doubtful_units()][-1] == ("pier", ["Pier 32 ist zu"])
+    assert [each.refusal for each in Project().import_review("review.xlsx")] == [None]
+    assert json.loads(Path("de.json").read_text())["pier"] == "Pier 13 ist zu"
 
 
 @pytest.mark.parametrize(
