@@ -13,7 +13,7 @@ from syscomb.core.options import as_options
 from syscomb.core.records import Segment
 from syscomb.core.threads import BackgroundLoop
 from syscomb.kafka.stages.engine import AnsweringStage, deadline_of
-from syscomb.kafka.stages.in_flight import MAX_IN_FLIGHT, InFlight
+from syscomb.kafka.stages.in_flight import MAX_IN_FLIGHT, BackgroundStage
 from syscomb.kafka.stages.services import running_pipeline
 from syscomb.kafka.transport.outbox import Outbox
 from syscomb.kafka.transport.stage import KafkaRecord, Stage
@@ -28,43 +28,27 @@ _TICK_SECONDS = 0.1
 _CATCH_UP_SECONDS = 0.5
 
 
-class ConnectorStage(AnsweringStage):
+class ConnectorStage(AnsweringStage, BackgroundStage[Answer]):
     def __init__(self, engine: str, pipeline: Pipeline, loop: BackgroundLoop) -> None:
         super().__init__(f"engine.{engine}", engine)
         self._pipeline = pipeline
         self._loop = loop
-        self._in_flight: InFlight[Answer] = InFlight()
         self._collected = 0.0
         # Enough to keep the engine busy. More would only hold answers in memory while the broker is away.
         connector = pipeline.services.file.connectors[engine]
         self._room = min(MAX_IN_FLIGHT, 4 * connector.concurrency * min(max(connector.batch_texts, 8), 16))
         self.max_records = self.max_transaction_records = min(100, self._room // 2)
 
-    def assign(self, partition: int, committed: int, bookmark: str) -> int:
-        return self._in_flight.assign(partition, committed, bookmark)
-
-    def revoke(self, partition: int) -> None:
-        self._in_flight.revoke(partition)
-
-    def bookmark(self, partition: int, position: int) -> str:
-        return self._in_flight.bookmark(partition, position)
-
-    def is_busy(self) -> bool:
-        return len(self._in_flight) > 0
-
-    def is_full(self) -> bool:
-        return len(self._in_flight) >= self._room
-
     def handle(self, records: Sequence[KafkaRecord], outbox: Outbox) -> None:
         self._answer_done(outbox)
-        for record in filter(self._in_flight.is_due, records):
+        for record in filter(self._is_due, records):
             if request := self._wanted(record, outbox):
                 answer = self._loop.run(self._ask(request, deadline_of(record, request)))
-                self._in_flight.add(record._replace(message=request), answer)
+                self._start(record._replace(message=request), answer)
 
     def collect(self, outbox: Outbox) -> None:
         # A fetch or a send costs more than a call to the engine, so under load each waits to carry several records.
-        if len(self._in_flight) >= _CROWD:
+        if self._in_flight >= _CROWD:
             time.sleep(max(0, self._collected + _TICK_SECONDS - time.monotonic()))
             # Kafka's threads would otherwise take the interpreter from the loop that makes the calls, until none is
             # in time. Short of CPU, the batches grow instead.
@@ -73,7 +57,7 @@ class ConnectorStage(AnsweringStage):
         self._answer_done(outbox)
 
     def _answer_done(self, outbox: Outbox) -> None:
-        for record, answer in self._in_flight.take_done():
+        for record, answer in self._take_done():
             self._answer(record, record.message or {}, answer, outbox)
 
     async def _ask(self, request: Message, deadline: int) -> Answer:

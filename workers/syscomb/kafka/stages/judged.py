@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from syscomb.core.errors import SyscombError
 from syscomb.core.threads import BackgroundLoop
 from syscomb.kafka.stages.combine import Decoders, checked_segment
-from syscomb.kafka.stages.in_flight import MAX_IN_FLIGHT, InFlight
+from syscomb.kafka.stages.in_flight import MAX_IN_FLIGHT, BackgroundStage
 from syscomb.kafka.stages.profiles import Profiles
 from syscomb.kafka.transport.outbox import Outbox
 from syscomb.kafka.transport.stage import KafkaRecord, Stage
@@ -27,7 +27,7 @@ JUDGE_MS = 15_000  # for a live request that names no deadline, from when its ou
 _MAX_JOB_RECORDS = 32  # in flight, of up to 100 segments each
 
 
-class Judged(Stage):
+class Judged(BackgroundStage[KafkaRecord]):
     """With no `pipeline` it only passes records on, but still knows the bookmarks of a worker that had a judge."""
 
     def __init__(
@@ -35,7 +35,6 @@ class Judged(Stage):
     ) -> None:
         super().__init__(then.name, then.lane, then.reads, then.writes, then.group)
         self._then, self._profiles, self._pipeline, self._loop = then, profiles, pipeline, loop
-        self._in_flight: InFlight[KafkaRecord] = InFlight()
         self._room = MAX_IN_FLIGHT if then.lane == "live" else _MAX_JOB_RECORDS
         self._run_for = lru_cache(maxsize=16)(lambda decoders: Run.without_models(decoders.profile))
         self.max_records = then.max_records
@@ -43,34 +42,19 @@ class Judged(Stage):
             self.max_records = self.max_transaction_records = min(then.max_records, self._room)
 
     def handle(self, records: Sequence[KafkaRecord], outbox: Outbox) -> None:
-        due = list(filter(self._in_flight.is_due, records))
+        due = list(filter(self._is_due, records))
         if self._pipeline and self._loop:
             for record in due:
-                self._in_flight.add(record, self._loop.run(self._judged(self._pipeline, record)))
+                self._start(record, self._loop.run(self._judged(self._pipeline, record)))
         elif due:
             self._then.handle(due, outbox)
 
     def collect(self, outbox: Outbox) -> None:
-        if judged := [record for _, record in self._in_flight.take_done()]:
+        if judged := [record for _, record in self._take_done()]:
             self._then.handle(judged, outbox)
 
-    def is_busy(self) -> bool:
-        return len(self._in_flight) > 0
-
-    def is_full(self) -> bool:
-        return len(self._in_flight) >= self._room
-
-    def assign(self, partition: int, committed: int, bookmark: str) -> int:
-        return self._in_flight.assign(partition, committed, bookmark)
-
-    def revoke(self, partition: int) -> None:
-        self._in_flight.revoke(partition)
-
-    def bookmark(self, partition: int, position: int) -> str:
-        return self._in_flight.bookmark(partition, position)
-
     def oldest_needed(self, partition: int, position: int) -> int:
-        return self._in_flight.oldest_needed(partition, position)
+        return self._partitions[partition].oldest_needed(position)
 
     async def _judged(self, pipeline: "Pipeline", record: KafkaRecord) -> KafkaRecord:
         """A bad record goes on as it is, since the next stage knows how to refuse it."""
