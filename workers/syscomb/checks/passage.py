@@ -12,6 +12,7 @@ import regex
 from syscomb.checks.stats.record import BatchStats
 from syscomb.checks.stats.signs import NOT_LATIN, SCRIPT_BITS
 from syscomb.checks.stats.words import ANY_LANGUAGE, vocabulary
+from syscomb.core.language_tags import bare
 from syscomb.jit.bits import find_cell
 from syscomb.text.languages import Language, all_languages, cldr, language
 from syscomb.text.scanner import CAPITAL, NUMBER, PROTECTED, WORD, Scanned
@@ -40,7 +41,7 @@ class Side:
 
 @lru_cache(maxsize=256)
 def side(tag: str | None) -> Side:
-    if not tag or tag.partition("-")[0] in _NO_LANGUAGE:
+    if not tag or bare(tag) in _NO_LANGUAGE:
         return Side(None, None, None, 0, None)
     code, *subtags = tag.split("-")
     known, likely = language(tag), cldr.likely_script(tag) or ""

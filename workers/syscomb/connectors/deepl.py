@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import Field
 
-from syscomb.connectors.prompts import bare, service_code
+from syscomb.connectors.prompts import service_code
+from syscomb.core.language_tags import bare
 from syscomb.remote.errors import EngineError, LockedOutError
 from syscomb.remote.http import Call
 from syscomb.remote.requests import Hints, RequestParams

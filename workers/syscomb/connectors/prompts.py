@@ -7,16 +7,11 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from syscomb.core.language_tags import english_name
+from syscomb.core.language_tags import bare, english_name
 from syscomb.remote.requests import RequestParams
 
 _FIELD = re.compile(r"\{\{\w+\}\}|\{(\w+)\}")  # doubled braces stand for single ones
 _LANGUAGE_FIELDS = "source_lang", "target_lang", "source_language", "target_language"
-
-
-def bare(tag: str) -> str:
-    """The language without its script or region."""
-    return tag.partition("-")[0]
 
 
 def service_code(tag: str, codes: Mapping[str, str]) -> str:

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import Field, JsonValue, PrivateAttr
 
 from syscomb.connectors.local_files import fingerprints
-from syscomb.connectors.prompts import Template, bare, fill_prompt
+from syscomb.connectors.prompts import Template, fill_prompt
 from syscomb.core.errors import SyscombError, missing_extra
-from syscomb.core.language_tags import english_name
+from syscomb.core.language_tags import bare, english_name
 from syscomb.core.threads import in_thread
 from syscomb.remote.contract import Answer, Connector
 from syscomb.remote.errors import EngineError

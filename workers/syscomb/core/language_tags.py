@@ -18,6 +18,11 @@ def normal_tag(name: str, tag: object) -> str:
     return "-".join([language, *({2: str.upper, 4: str.title}.get(len(each), str)(each) for each in subtags)])
 
 
+def bare(tag: str) -> str:
+    """The language without its script or region."""
+    return tag.partition("-")[0]
+
+
 def fallbacks(tag: str) -> list[str]:
     """From the tag itself to its language alone: zh-Hant-TW, zh-Hant, zh."""
     subtags = tag.split("-")

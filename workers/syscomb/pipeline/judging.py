@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from syscomb.core.records import Result, Segment
+from syscomb.core.spacing import edges
 from syscomb.core.threads import in_thread
 from syscomb.core.verdicts import UNJUDGED, Verdict, has_major
 from syscomb.judge.client import Comparison, JudgeClient, Repair
@@ -118,4 +119,5 @@ def problems_of(segment: Segment, result: Result) -> list[Problem]:
 
 
 def _spaced_like(text: str, correction: str) -> str:
-    return text[: len(text) - len(text.lstrip())] + correction.strip() + text[len(text.rstrip()) :]
+    before, after = edges(text)
+    return before + correction.strip() + after

@@ -11,6 +11,7 @@ from syscomb.core.errors import SyscombError
 from syscomb.core.inputs import check_size
 from syscomb.core.options import Options
 from syscomb.core.records import Fault, Phrasing, Result, Segment
+from syscomb.core.spacing import edges
 from syscomb.formats.catalogues import icu
 from syscomb.formats.catalogues.apostrophes import protected_apostrophes
 from syscomb.formats.catalogues.plurals import NumberSample
@@ -119,7 +120,7 @@ def plural_form(unit: Unit, language: str, label: str = "") -> str | None:
 
 def _restored(source: str, sample: NumberSample, for_programs: bool, answer: str) -> str:
     """An answer as a translation of the source, with the space at that one's edges."""
-    before, after = source[: len(source) - len(source.lstrip())], source[len(source.rstrip()) :]
+    before, after = edges(source)
     if for_programs:  # or the checks would reject what is easily mended
         answer = protected_apostrophes(answer, source, "plain")
     return answer.strip() and before + sample.restore(source, answer.strip()) + after

@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.records import Result, Segment
@@ -94,14 +94,6 @@ def estimate(config: Config, lock: Lock, targets: Sequence[Target], cache: Path 
     if problems:
         raise SyscombError(problems[0])
     return estimates
-
-
-def total_usage(usages: Sequence[Usage]) -> Usage:
-    counts: dict[str, Any] = {
-        each.name: sum(getattr(own, each.name) for own in usages) for each in fields(Usage) if each.type is int
-    }
-    costs = [each.cost for each in usages]
-    return Usage(**counts, cost=None if None in costs else sum(filter(None, costs)))
 
 
 def open_run(config: Config, cache: Path | None, budget: float | None, progress: "Progress | None") -> "TranslationRun":

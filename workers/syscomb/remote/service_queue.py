@@ -16,7 +16,7 @@ from syscomb.remote.contract import Answer, Connector
 from syscomb.remote.errors import BatchError, CrashError, EngineError, LockedOutError, OverBudgetError, TransientError
 from syscomb.remote.rate_limiter import RateLimiter
 from syscomb.remote.requests import Request
-from syscomb.remote.usage import Price, Usage
+from syscomb.remote.usage import Price, Usage, total_usage
 
 BACK_OFF = wait_random_exponential(multiplier=1, min=0.25, max=30)  # seconds
 _RETRIES_WHILE_BUSY = 4  # times the retries, while a working service holds to its rate limit
@@ -65,18 +65,17 @@ class ServiceQueue:
 
     def estimate(self, requests: Iterable[Request]) -> Usage:
         """What submitting these together would use, if no call failed."""
-        total = Usage()
+        parts = []
         queues: dict[Hashable, dict[Request, None]] = {}
         for request in dict.fromkeys(requests):
             if self.cached(request) is None:
                 queues.setdefault(self.connector.batch_key(request), {})[request] = None
             else:
-                total.cached += 1
+                parts.append(Usage(cached=1))
         for queue in queues.values():
             while queue:
-                call = self.connector.estimate(self._take_batch(queue))
-                for count in "texts", "characters", "calls", "input_tokens", "output_tokens":
-                    setattr(total, count, getattr(total, count) + getattr(call, count))
+                parts.append(self.connector.estimate(self._take_batch(queue)))
+        total = total_usage(parts)
         total.cost = self._cost(total)
         return total
 

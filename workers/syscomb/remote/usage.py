@@ -1,9 +1,9 @@
 """What a service has been asked for, and what that costs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from syscomb.core.errors import SyscombError
 
@@ -35,6 +35,14 @@ class Usage:
     def failed(self) -> bool:
         """Whether it failed for the whole run: it was locked out, or was asked and gave no answer."""
         return self.was_locked_out or (self.failures > 0 and not self.texts and not self.cached)
+
+
+def total_usage(usages: Sequence[Usage]) -> Usage:
+    counts: dict[str, Any] = {
+        each.name: sum(getattr(own, each.name) for own in usages) for each in fields(Usage) if each.type is int
+    }
+    costs = [each.cost for each in usages]
+    return Usage(**counts, cost=None if None in costs else sum(filter(None, costs)))
 
 
 class Price(NamedTuple):

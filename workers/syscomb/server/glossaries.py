@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from syscomb.core.errors import SyscombError
+from syscomb.core.language_tags import bare
 from syscomb.server.refusals import RefusalError
 from syscomb.text.glossary import Glossary
 
@@ -29,7 +30,7 @@ class StoredGlossary:
 
 def pair_of(source: str, target: str) -> str:
     """A dictionary serves every variant of its languages."""
-    return ":".join(tag.replace("_", "-").split("-")[0].lower() for tag in (source, target))
+    return ":".join(bare(tag.replace("_", "-")).lower() for tag in (source, target))
 
 
 def read_entries(entries: str, format: str) -> dict[str, str]:

@@ -57,7 +57,7 @@ async def translate_plainly(
 
     async def translate(segments: Sequence[Segment]) -> list[Translated]:
         asked = [with_terms(each, glossary) for each in segments]
-        refuse_failures(translated := await service.translate_segments(exchange, asked, {"default_deadline": deadline}))
+        refuse_failures(translated := await service.translate_segments(exchange, asked, {}, deadline))
         return translated
 
     if not open_markup:

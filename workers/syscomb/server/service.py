@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.inputs import check_size
+from syscomb.core.language_tags import bare
 from syscomb.core.options import Options, as_options
 from syscomb.core.records import Segment
 from syscomb.server.backend import Backend, Translated, WaitPolicy
@@ -64,16 +65,20 @@ class Service:
         return await self.translate_segments(exchange, segments, asked)
 
     async def translate_segments(
-        self, exchange: Exchange, segments: Sequence[Segment], asked: Mapping[str, Any]
+        self,
+        exchange: Exchange,
+        segments: Sequence[Segment],
+        asked: Mapping[str, Any],
+        default_deadline: float | None = None,
     ) -> list[Translated]:
-        """They share their languages. `asked` may also hold a default_deadline, which the server's own outranks."""
+        """They share their languages. The server's own deadline outranks `default_deadline`."""
         exchange.admit(len(segments))
         if not segments:
             return []
         if sum(_size_of_notes(segment.options) for segment in segments) > MAX_BODY_BYTES:
             raise RefusalError(413, "the glossary and context, which go with every text, are too long; send fewer")
         choice = self.choose(exchange, asked.get("profile"), segments[0].options)
-        deadline = asked.get("deadline") or self.wait.deadline or asked.get("default_deadline")
+        deadline = asked.get("deadline") or self.wait.deadline or default_deadline
         return await self.backend.translate(
             segments, choice, WaitPolicy(deadline, asked.get("quorum") or self.wait.quorum)
         )
@@ -85,7 +90,7 @@ class Service:
         if known := options.source_lang or (
             by_profile and self.catalogue.choose(None, options).served.profile.source_lang
         ):
-            return [(known.split("-")[0], 1.0)] * len(texts)
+            return [(bare(known), 1.0)] * len(texts)
         among = list(self.catalogue.pairs())
         return await asyncio.to_thread(
             lambda: [detect_language(_TAG.sub(" ", text), among) for text in texts[:MAX_TEXTS]]

@@ -8,6 +8,7 @@ from functools import lru_cache
 import regex
 import Stemmer
 
+from syscomb.core.language_tags import bare
 from syscomb.text.terms import SPACED
 
 # A word or, in a script without spaces, one character. Katakana marks where its loanwords end.
@@ -38,7 +39,7 @@ def term_words(term: str) -> list[str]:
 
 
 def language_of(tag: str | None) -> str | None:
-    return tag and tag.partition("-")[0]
+    return tag and bare(tag)
 
 
 @lru_cache(maxsize=64)

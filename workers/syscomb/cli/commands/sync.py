@@ -67,7 +67,7 @@ def _print_target(target: "TargetReport") -> None:
 
 
 def _print_estimate(estimates: dict[str, dict[str, "Usage"]]) -> None:
-    from syscomb.project.sync import total_usage
+    from syscomb.remote.usage import total_usage
 
     rows = [(language, name, usage) for language, own in estimates.items() for name, usage in own.items()]
     rows.append(("total", "", total_usage([usage for *_, usage in rows])))

@@ -45,8 +45,7 @@ class FluentFile(EntryFile):
         def entry(keys: Keys, owner: Any, begin: int, is_text: bool) -> Entry:
             opens, end = text.index("=", owner.id.span.end) + 1, owner.value.span.end
             end = opens + len(text[opens:end].rstrip())
-            first, _, rest = text[opens:end].lstrip(" ").partition("\n")
-            value = "\n".join(filter(None, [first, textwrap.dedent(rest)]))
+            value = _dedented(text[opens:end])
             protect = (_LITERAL,) * bool(re.search(_LITERAL, value))
             unit = Unit(
                 ".".join(filter(None, keys)), value, state="open" if is_text else "locked", note=note, protect=protect
@@ -100,8 +99,12 @@ class FluentFile(EntryFile):
         """What counts afterwards is the text as Fluent's indentation and escapes leave it."""
         if place.unit and text != place.unit.text:
             place.raw = self._render(place, text)
-            first, _, rest = place.raw.lstrip(" ").partition("\n")
-            place.unit = place.unit._replace(text="\n".join(filter(None, [first, textwrap.dedent(rest)])))
+            place.unit = place.unit._replace(text=_dedented(place.raw))
+
+
+def _dedented(written: str) -> str:
+    first, _, rest = written.lstrip(" ").partition("\n")
+    return "\n".join(filter(None, [first, textwrap.dedent(rest)]))
 
 
 def _guarded(text: str) -> str:

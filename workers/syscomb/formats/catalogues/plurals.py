@@ -10,6 +10,7 @@ from operator import eq
 from typing import NamedTuple, TypeVar
 
 from syscomb.core.errors import SyscombError
+from syscomb.core.language_tags import bare
 from syscomb.text.languages.cldr import PLURAL_CATEGORIES, plural_rule
 
 WHOLE_NUMBERS = (*range(2, 200), 1, 0, 1_000_000, 2_000_000)  # in the order in which samples are preferred
@@ -68,7 +69,7 @@ def gettext_rule(language: str) -> str:
     from babel.plural import to_gettext
 
     cldr_forms(language)  # refuses a language that is not known
-    code = language.split("-")[0]
+    code = bare(language)
     if code in PLURALS:
         return get_plural(name if (name := language.replace("-", "_")) in PLURALS else code).plural_forms
     return to_gettext(Locale.parse(code).plural_form)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from syscomb.core.language_tags import bare
 from syscomb.formats.catalogues.plurals import WHOLE_NUMBERS, gettext_rule, numbers_by_form, plan_form
 from syscomb.formats.contract import NOTE_MARK, CatalogueFile, Languages, Unit, language_or_none
 from syscomb.formats.text_files import decode_document
@@ -58,7 +59,7 @@ class QtFile(CatalogueFile[Form]):
         is_template = (
             own
             and self._language == self._root.attributes.get("language")
-            and own.split("-")[0] == (source or self.wanted.source or "en").split("-")[0]
+            and bare(own) == bare(source or self.wanted.source or "en")
         )
         return Languages(source or own, None) if is_template and own != self.wanted.target else Languages(source, own)
 
@@ -71,7 +72,7 @@ class QtFile(CatalogueFile[Form]):
 
     def _forms(self) -> list[list[str]]:
         language = language_or_none(self._language) or "en"
-        own = _RULES.get(language) or _RULES.get(language.split("-")[0])
+        own = _RULES.get(language) or _RULES.get(bare(language))
         rule = own or gettext_rule(language).partition("plural=")[2].rstrip("; ")
         return [numbers for _, numbers in sorted(numbers_by_form(gettext.c2py(rule), WHOLE_NUMBERS).items())]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from syscomb.core.files import decode_text
+from syscomb.core.spacing import edges
 from syscomb.formats.contract import NOTE_MARK, Unit, language_or_none
 from syscomb.formats.subtitles.cues import unbroken
 from syscomb.formats.subtitles.sentences import Timed
@@ -85,7 +86,7 @@ class WebVttFile(SubtitleFile):
     def _write(self, cue: _Cue, lines: str, fault: str) -> None:
         """Lines of spaces around the text hold its place on the screen."""
         old = cue.text
-        above, below = old[: len(old) - len(old.lstrip())], old[len(old.rstrip()) :]
+        above, below = edges(old)
         cue.text = above[: above.rfind("\n") + 1] + lines + below * ("\n" in below) if lines and old.strip() else lines
         _flag(cue, fault)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from syscomb.core.errors import SyscombError
 from syscomb.core.files import read_bytes
-from syscomb.core.language_tags import fallbacks
+from syscomb.core.language_tags import bare, fallbacks
 from syscomb.formats.contract import Languages, language_or_none
 from syscomb.formats.known import open_catalogue, suffix_of
 from syscomb.formats.tables.headings import TITLE_ROWS, Rows, named_language, role_of
@@ -42,7 +42,7 @@ class _Choice(NamedTuple):
         """The glossary's names for the source's language and the target's. Of two, one settles the other."""
         languages = list(dict.fromkeys(languages))
         target = self.wanted.target and self.find(self.wanted.target, languages)
-        ranked = [*(each for each in languages if each.split("-")[0] == self.likely), first, *languages]
+        ranked = [*(each for each in languages if bare(each) == self.likely), first, *languages]
         unnamed = (each for each in ranked if each != target)
         source = self.find(self.wanted.source, languages) if self.wanted.source else next(unnamed)
         others = [each for each in languages if each != source]
@@ -53,9 +53,7 @@ class _Choice(NamedTuple):
     def find(self, tag: str, languages: list[str]) -> str:
         """The nearest. Another region's terms will do, but not another script's."""
         alike = [each for each in languages if same_language(each, tag)] or [
-            each
-            for each in languages
-            if (each.split("-")[0], likely_script(each)) == (tag.split("-")[0], likely_script(tag))
+            each for each in languages if (bare(each), likely_script(each)) == (bare(tag), likely_script(tag))
         ]
         if not alike:
             raise self.refusal(f"has no terms in {tag}, only in {', '.join(languages)}; check the languages")
@@ -107,7 +105,7 @@ def _read_language_rows(rows: Rows, choice: _Choice) -> _Terms | None:
 
     @cache
     def code(cell: str) -> str | None:
-        return tag if (tag := language_or_none(cell)) and len(tag.split("-")[0]) == 2 and is_known(tag) else None
+        return tag if (tag := language_or_none(cell)) and len(bare(tag)) == 2 and is_known(tag) else None
 
     directions = [tuple(map(code, row[2:4])) if len(row) > 3 and any(row[2:4]) else () for row in rows]
     if directions and not all(directions[0]):  # a header

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from syscomb.core.language_tags import bare
 from syscomb.formats.contract import Languages, language_or_none
 from syscomb.text.languages import cldr
 
@@ -43,7 +44,7 @@ def named_language(heading: str, readers: Languages) -> str | None:
     if not remark or not (language or role_of(name) or name.lower() == "term"):
         return language
     inner = _language(remark[1].strip(), readers)
-    if language is None or (inner and inner.split("-")[0] == language.split("-")[0]):
+    if language is None or (inner and bare(inner) == bare(language)):
         return inner
     return "-".join(filter(None, [language, cldr.subtag_named(remark[1].strip())]))
 
@@ -51,7 +52,7 @@ def named_language(heading: str, readers: Languages) -> str | None:
 def _language(name: str, readers: Languages) -> str | None:
     """By a tag or a name that CLDR knows. "id" is a column of ids, and "API" a term."""
     tag = language_or_none(name)
-    if tag and tag != "id" and len(tag.split("-")[0]) == 2 and cldr.is_known(tag):
+    if tag and tag != "id" and len(bare(tag)) == 2 and cldr.is_known(tag):
         return tag
     return cldr.language_named(name, tuple(filter(None, readers))) if name else None
 

@@ -112,10 +112,7 @@ def segment_from_wire(wire: Message) -> Segment:
 
 
 def _verdict_from_wire(wire: Message) -> Verdict:
-    errors = {
-        text: tuple(MarkedError((start, end), severity, note) for (start, end), severity, note in marked)
-        for text, marked in wire["errors"].items()
-    }
+    errors = {text: _errors_from_wire(marked) or () for text, marked in wire["errors"].items()}
     verdict = Verdict(errors, wire.get("best"), wire.get("mix"), wire.get("repair"))
     is_inside = all(start <= end <= len(text) for text, marked in errors.items() for (start, end), *_ in marked)
     if not is_inside or any(text is not None and text not in errors for text in verdict[1:]):

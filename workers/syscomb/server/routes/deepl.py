@@ -11,9 +11,8 @@ from aiohttp import web
 from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from syscomb.connectors.prompts import bare
 from syscomb.core.errors import SyscombError
-from syscomb.core.language_tags import english_name
+from syscomb.core.language_tags import bare, english_name
 from syscomb.core.options import Options
 from syscomb.formats.documents.xml_fragment import XmlFragment
 from syscomb.server.access import credentials

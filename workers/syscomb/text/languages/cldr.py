@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from syscomb.core.language_tags import bare
+
 if TYPE_CHECKING:
     from babel import Locale
     from babel.plural import PluralRule
@@ -19,7 +21,7 @@ _CURRENT_CODES = {"iw": "he", "in": "id", "ji": "yi", "no": "nb", "tl": "fil"}  
 def _locale(tag: str) -> "Locale | None":
     from babel import Locale, UnknownLocaleError
 
-    for name in (tag, tag.partition("-")[0]):
+    for name in (tag, bare(tag)):
         try:
             return Locale.parse(name, sep="-")
         except (UnknownLocaleError, ValueError):
@@ -46,7 +48,7 @@ def is_right_to_left(tag: str) -> bool:
 def is_known(tag: str) -> bool:
     from babel import localedata
 
-    code = tag.split("-")[0]
+    code = bare(tag)
     return bool(localedata.exists(_CURRENT_CODES.get(code, code)))
 
 
@@ -82,7 +84,7 @@ def subtag_named(name: str) -> str | None:
 
 def same_language(first: str, second: str) -> bool:
     """Whether texts for both may share a file: de and de-CH may, but not zh-CN and zh-TW, nor pt-BR and pt-PT."""
-    codes = {_CURRENT_CODES.get(code, code) for code in (first.split("-")[0], second.split("-")[0])}
+    codes = {_CURRENT_CODES.get(code, code) for code in (bare(first), bare(second))}
     regions = {each for tag in (first, second) for each in tag.split("-")[1:] if len(each) == 2}
     scripts = {likely_script(first), likely_script(second)} - {None}
     return len(codes) == 1 and len(regions) <= 1 and len(scripts) <= 1
